@@ -1,0 +1,19 @@
+# Flags for all of the project's own code. Never add -march=native (the kernels are chosen at run
+# time) or -ffast-math (linking with it changes the host's floating-point mode).
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>")
+# GCC 12 sees overlapping copies in every std::string concatenation (GCC bug 105329).
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+if(MLP_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(MLP_SANITIZE)
+  add_compile_options(-fsanitize=${MLP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${MLP_SANITIZE})
+endif()

@@ -1,0 +1,27 @@
+# One set of objects makes both libraries, and the unit tests link it to reach the internals.
+# Each module's sources are the .cpp files of its folder.
+set(modules core formulas data model kernels engine train io capi)
+list(TRANSFORM modules APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+
+add_library(mlp_objects OBJECT ${sources})
+target_include_directories(mlp_objects PUBLIC . include)
+target_compile_features(mlp_objects PUBLIC cxx_std_20)
+target_compile_definitions(mlp_objects PRIVATE MLP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(mlp_objects PUBLIC ${MLP_DEPENDENCIES})
+# Only the formulas decide what is fused, so that every compiler rounds alike.
+target_compile_options(mlp_objects PRIVATE -ffp-contract=off -fno-math-errno)
+set_target_properties(mlp_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(mlp SHARED $<TARGET_OBJECTS:mlp_objects>)
+add_library(mlp_static STATIC $<TARGET_OBJECTS:mlp_objects>)
+foreach(library mlp mlp_static)
+  add_library(mlp::${library} ALIAS ${library})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE ${MLP_DEPENDENCIES})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME mlp LINKER_LANGUAGE CXX)
+endforeach()
+set_target_properties(mlp PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# OpenMP's idle threads outlive dlclose, and would crash if the library's code were unmapped.
+target_link_options(mlp PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)

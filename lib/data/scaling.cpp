@@ -1,0 +1,40 @@
+#include "data/scaling.hpp"
+
+#include <cmath>
+
+#include "core/error.hpp"
+
+namespace mlp {
+
+Scaling::Scaling(Index columns)
+    : Scaling(std::vector<double>(columns, 0.0), std::vector<double>(columns, 1.0)) {}
+
+Scaling::Scaling(std::vector<double> offset, std::vector<double> scale) : columns_(offset.size()) {
+  if (scale.size() != columns_) {
+    fail(MLP_ERROR_ARGUMENT, "a scaling has ", columns_, " offsets but ", scale.size(), " scales");
+  }
+  const Index size = padded(std::ssize(offset));
+  for (auto* table : {&offset_, &scale_, &reciprocal_}) table->resize(size);
+  for (auto* table : {&offset_high_, &offset_low_, &reciprocal_float_}) table->resize(size);
+
+  constexpr double kFloatLimit = 1e30;  // well inside float32, either way
+  for (std::size_t i = 0; i < columns_; ++i) {
+    if (!std::isfinite(offset[i]) || !std::isnormal(scale[i])) {
+      fail(MLP_ERROR_ARGUMENT, "column ", i, " cannot be scaled with offset ", offset[i],
+           " and scale ", scale[i]);
+    }
+    offset_[i] = offset[i];
+    scale_[i] = scale[i];
+    reciprocal_[i] = 1 / scale[i];
+    shifts_ |= offset[i] != 0;
+    identity_ &= offset[i] == 0 && scale[i] == 1;
+    fits_floats_ &=
+        std::max({std::abs(offset[i]), std::abs(scale[i]), std::abs(reciprocal_[i])}) < kFloatLimit;
+    if (!fits_floats_) continue;
+    offset_high_[i] = static_cast<float>(offset[i]);
+    offset_low_[i] = static_cast<float>(offset[i] - static_cast<double>(offset_high_[i]));
+    reciprocal_float_[i] = static_cast<float>(reciprocal_[i]);
+  }
+}
+
+}  // namespace mlp

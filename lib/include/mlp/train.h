@@ -1,0 +1,99 @@
+/* Training. Separate models may train at once; one model has one user while it trains. */
+#ifndef MLP_TRAIN_H
+#define MLP_TRAIN_H
+
+#include <mlp/base.h>
+#include <mlp/dataset.h>
+#include <mlp/model.h>
+#include <mlp/options.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Creates a model for `dataset` and fits it. `*model` is set for MLP_OK and MLP_NOT_CONVERGED, and
+ * is NULL otherwise. */
+MLP_API mlp_status mlp_train(const mlp_dataset *dataset, const mlp_options *options,
+                             mlp_model **model);
+
+/* Working memory and callbacks for training one model, which must outlive it. The optimizer's
+ * state lives in the model and is saved with it. */
+typedef struct mlp_trainer mlp_trainer;
+
+/* `options` are laid over the model's settings; those that shape the network cannot change. */
+MLP_API mlp_status mlp_trainer_create(mlp_model *model, const mlp_options *options,
+                                      mlp_trainer **trainer);
+MLP_API void mlp_trainer_free(mlp_trainer *trainer);
+
+/* Starts a run from the model's present weights. With `validation` NULL, the option "validation"
+ * holds rows out of `dataset`. However the run ends, the model has its best weights under early
+ * stopping, and otherwise its latest sound ones. */
+MLP_API mlp_status mlp_trainer_fit(mlp_trainer *trainer, const mlp_dataset *dataset,
+                                   const mlp_dataset *validation);
+/* Continues the model's latest run, on the same data, up to "epochs" epochs in all. With the same
+ * settings and thread count the result is bit-identical to an uninterrupted run's. */
+MLP_API mlp_status mlp_trainer_resume(mlp_trainer *trainer, const mlp_dataset *dataset,
+                                      const mlp_dataset *validation);
+
+/* Callbacks run on the calling thread and may save or use the model. A result other than 0 stops
+ * the run with MLP_STOPPED. `epoch` counts from 1; `validation_loss` is NaN if there is none. */
+typedef int (*mlp_epoch_callback)(void *user, int64_t epoch, double loss, double validation_loss);
+/* Called within long epochs, several times a second, with the mean loss of the epoch so far. */
+typedef int (*mlp_progress_callback)(void *user, int64_t epoch, double fraction, double loss);
+MLP_API mlp_status mlp_trainer_on_epoch(mlp_trainer *trainer, mlp_epoch_callback callback,
+                                        void *user);
+MLP_API mlp_status mlp_trainer_on_progress(mlp_trainer *trainer, mlp_progress_callback callback,
+                                           void *user);
+
+/* Saves the model to `path` after every `epochs` epochs, and when a run is stopped. NULL turns
+ * this off. In a group only rank 0 writes. */
+MLP_API mlp_status mlp_trainer_set_checkpoint(mlp_trainer *trainer, const char *path,
+                                              int64_t epochs);
+
+/* Makes the run return MLP_STOPPED within a fraction of a second, ready to resume. Safe in a
+ * signal handler and from any thread. */
+MLP_API void mlp_trainer_request_stop(mlp_trainer *trainer);
+
+/* A figure of the current or latest fit or resume, over the whole group; NaN for an unknown name:
+ *   "training_rows", "validation_rows"
+ *   "samples", "seconds"   rows trained on, and the time that took, shuffle and gather included
+ *   "samples_per_second" */
+MLP_API double mlp_trainer_statistic(const mlp_trainer *trainer, const char *name);
+
+/* In words, how the engine runs the latest batch size: the split among threads, and the kernels of
+ * each layer. Empty before any training. */
+MLP_API const char *mlp_trainer_plan(const mlp_trainer *trainer);
+
+/* One optimizer step on all rows of `batch`, at the rate "lr", with the scaling that the model has.
+ * `loss` (may be NULL) gets the mean loss before the step. Row weights count as given. */
+MLP_API mlp_status mlp_trainer_step(mlp_trainer *trainer, const mlp_dataset *batch, double *loss);
+/* The same on plain arrays. */
+MLP_API mlp_status mlp_trainer_step_targets(mlp_trainer *trainer, mlp_type type, int64_t rows,
+                                            const void *x, int64_t inputs, const void *y,
+                                            int64_t outputs, double *loss);
+MLP_API mlp_status mlp_trainer_step_labels(mlp_trainer *trainer, mlp_type type, int64_t rows,
+                                           const void *x, int64_t inputs, const int32_t *labels,
+                                           double *loss);
+/* Fits the model's scaling to `sample`, as a first fit would: call it before stepping. */
+MLP_API mlp_status mlp_trainer_fit_scaling(mlp_trainer *trainer, const mlp_dataset *sample);
+
+/* For the host's own optimizer: the mean loss over `batch` plus the L2 penalty, and its gradient in
+ * the order of mlp_model_get_parameters. No dropout, no clipping, and the model does not change. */
+MLP_API mlp_status mlp_trainer_gradient(mlp_trainer *trainer, const mlp_dataset *batch,
+                                        double *loss, float *gradient, int64_t count);
+
+/* Data-parallel training: each of `size` processes holds its own rows, and all make the same
+ * calls. "batch" is the group's total. <mlp/mpi.h> sets this up for a communicator.
+ *
+ * `reduce` combines `count` values of MLP_FLOAT32 or MLP_FLOAT64 over the group, in place, with the
+ * same result everywhere, and returns 0 on success. It runs on the calling thread. */
+typedef enum mlp_reduction { MLP_SUM = 0, MLP_MAX = 1 } mlp_reduction;
+typedef int (*mlp_reduce_callback)(void *user, void *values, int64_t count, mlp_type type,
+                                   mlp_reduction reduction);
+MLP_API mlp_status mlp_trainer_set_group(mlp_trainer *trainer, int rank, int size,
+                                         mlp_reduce_callback reduce, void *user);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

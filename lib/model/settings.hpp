@@ -1,0 +1,89 @@
+// Every setting of a network and its training. Names, defaults and ranges are in options.cpp.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/index.hpp"
+#include "formulas/kinds.hpp"
+
+namespace mlp {
+
+// `classification` asks for binary or multi-class, whichever fits; a model has one of the others.
+enum class Task { multiclass, binary, multilabel, regression, classification };
+enum class Init { he, glorot, lecun, unit_uniform };
+enum class Schedule { constant, step, cosine, plateau };
+enum class Order { shuffled, sequential, sampled };
+enum class ToleranceScope { epoch, sample };
+enum class ScaleMethod { none, byte, standard, minmax };
+enum class EngineChoice { automatic, blas };
+enum class Recipe { none, minibatch_sampled, minibatch_sequential, per_sample };
+
+Names names_of(Task);
+Names names_of(Init);
+Names names_of(Schedule);
+Names names_of(Order);
+Names names_of(ToleranceScope);
+Names names_of(ScaleMethod);
+Names names_of(EngineChoice);
+Names names_of(Recipe);
+
+struct ClassWeights {
+  bool balanced = false;
+  std::vector<double> given;  // one a class, or none
+};
+
+// An empty optional is "auto": it is settled when the model is created or its run starts.
+struct Settings {
+  Recipe recipe{};
+
+  std::optional<Task> task;
+  std::optional<std::vector<Index>> hidden;
+  std::vector<Activation> activation;  // one for all hidden layers, or one each
+  std::optional<Activation> output_activation;
+  std::optional<Init> init;
+
+  std::optional<Loss> loss;
+  double label_smoothing{};
+  double huber_delta{};
+  ClassWeights class_weights;
+
+  Optimizer optimizer{};
+  std::optional<double> lr;
+  double momentum{};
+  bool nesterov{};
+  double beta1{};
+  std::optional<double> beta2;
+  double epsilon{};
+  Index lbfgs_memory{};
+
+  std::optional<Schedule> schedule;
+  double decay_factor{};
+  Index decay_every{};
+  Index warmup{};
+  double min_lr{};
+
+  double dropout{};
+  double l2{};
+  double weight_decay{};
+  double clip{};
+
+  std::optional<Index> batch;
+  std::optional<Index> epochs;
+  Order order{};
+  bool drop_last{};
+  std::optional<double> validation;
+  std::optional<Index> patience;
+  double min_improvement{};
+  double tolerance{};
+  ToleranceScope tolerance_scope{};
+
+  std::optional<ScaleMethod> scale;
+  std::optional<ScaleMethod> target_scale;
+
+  std::int64_t seed{};
+  Index threads{};
+  EngineChoice engine{};
+};
+
+}  // namespace mlp

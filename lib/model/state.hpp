@@ -1,0 +1,74 @@
+// What a run leaves behind, as plain data that training and checkpoints share.
+#pragma once
+
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/topology.hpp"
+
+namespace mlp {
+
+enum class StopReason { none, epoch_limit, no_improvement, tolerance, stopped, diverged };
+inline Names names_of(StopReason /*tag*/) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"none", "epoch_limit", "no_improvement", "tolerance", "stopped", "diverged"});
+  return kNames;
+}
+
+struct History {
+  // One entry for each completed epoch.
+  std::vector<double> loss;
+  std::vector<double> validation_loss;  // NaN without validation rows
+  std::vector<double> learning_rate;
+  Index best_epoch = 0;  // from 1: where the model's weights come from
+  StopReason stop_reason = StopReason::none;
+
+  [[nodiscard]] Index epochs() const { return std::ssize(loss); }
+
+  // Calls visit(name, series) for each; `self` is a History, const or not.
+  static void for_each_series(auto& self, auto&& visit) {
+    visit("loss", self.loss);
+    visit("validation_loss", self.validation_loss);
+    visit("learning_rate", self.learning_rate);
+  }
+};
+
+// All that an optimizer needs to go on, and a run to resume bit for bit.
+struct TrainingState {
+  // A run's latest weights; the model's own are the best. Empty if there is no run to resume.
+  Parameters latest;
+  // The optimizer's values for each weight, by name: "momentum", "mean_square", ...
+  std::map<std::string, Parameters> slots;
+
+  Index steps = 0;         // optimizer steps so far
+  Index dataset_rows = 0;  // of the run's dataset, over the whole group
+  Index validation_rows = 0;
+  Index epoch_batches = 0;    // done in the unfinished epoch,
+  double epoch_loss_sum = 0;  // with these sums over their rows
+  double epoch_weight_sum = 0;
+  double best_loss = std::numeric_limits<double>::infinity();  // of the best epoch
+  // Patience is counted from the last loss that was better by "min_improvement".
+  double loss_to_beat = std::numeric_limits<double>::infinity();
+  Index stale_epochs = 0;
+  Index plateau_epochs = 0;  // the same count, but restarted by each decay
+  Index plateau_decays = 0;
+
+  // Calls visit(name, number) for each Index and double; `self` is a TrainingState, const or not.
+  static void for_each_number(auto& self, auto&& visit) {
+    visit("steps", self.steps);
+    visit("dataset_rows", self.dataset_rows);
+    visit("validation_rows", self.validation_rows);
+    visit("epoch_batches", self.epoch_batches);
+    visit("epoch_loss_sum", self.epoch_loss_sum);
+    visit("epoch_weight_sum", self.epoch_weight_sum);
+    visit("best_loss", self.best_loss);
+    visit("loss_to_beat", self.loss_to_beat);
+    visit("stale_epochs", self.stale_epochs);
+    visit("plateau_epochs", self.plateau_epochs);
+    visit("plateau_decays", self.plateau_decays);
+  }
+};
+
+}  // namespace mlp
