@@ -18,6 +18,10 @@ include(cmake/CompilerFlags.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(lib)
+if(MLP_BUILD_TOOL)
+  add_subdirectory(lib/table)
+  add_subdirectory(apps)
+endif()
 
 if(MLP_BUILD_TESTS)
   enable_testing()

@@ -13,3 +13,14 @@ function(mlp_add_tests folder)
   gtest_discover_tests(test_${folder} TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
+
+# Lets the tests in tests/FOLDER run the tool, through cli/tool.hpp.
+function(mlp_use_tool folder)
+  add_dependencies(test_${folder} mlp_tool)
+  target_compile_definitions(test_${folder} PRIVATE MLP_TOOL_DIR="$<TARGET_FILE_DIR:mlp_tool>")
+endfunction()
+
+if(MLP_BUILD_TOOL)
+  mlp_add_tests(cli mlp::mlp)
+  mlp_use_tool(cli)
+endif()

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace mlp::app {
+
+Command train_command();
+Command eval_command();
+Command predict_command();
+Command convert_command();
+Command info_command();
+
+}  // namespace mlp::app

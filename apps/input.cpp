@@ -1,0 +1,103 @@
+#include "input.hpp"
+
+#include "console.hpp"
+
+namespace mlp::app {
+namespace {
+
+constexpr const char* kColumns = "Columns (COL is a name, a number from 1, or a range such as 2-5)";
+constexpr const char* kFormat = "Reading (worked out from the file unless given)";
+
+template <class Value>
+using Choices = std::initializer_list<std::pair<std::string_view, Value>>;
+
+template <class Value>
+std::optional<Value> choice(const Arguments& arguments, const std::string& flag,
+                            Choices<Value> choices) {
+  if (!arguments.has(flag)) return std::nullopt;
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (name == arguments.text(flag)) return value;
+    if (std::isalpha(name.front()) != 0) names += (names.empty() ? "" : ", ") + std::string(name);
+  }
+  fail(MLP_ERROR_ARGUMENT, "{} takes one of {}, not '{}'", flag, names, arguments.text(flag));
+}
+
+table::TextFormat text_format(const Arguments& arguments) {
+  const Choices<char> delimiters{{"comma", ','}, {",", ','},     {"semicolon", ';'}, {";", ';'},
+                                 {"tab", '\t'},  {"\t", '\t'},   {"\\t", '\t'},      {"bar", '|'},
+                                 {"|", '|'},     {"space", ' '}, {" ", ' '}};
+  const Choices<char> marks{{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}};
+  return {arguments.text("--encoding"), choice(arguments, "--delimiter", delimiters),
+          choice(arguments, "--decimal", marks),
+          choice<bool>(arguments, "--header", {{"yes", true}, {"no", false}}),
+          arguments.count("--skip").value_or(0)};
+}
+
+}  // namespace
+
+Flag model_argument() { return {"MODEL", "", "a model file", Flag::required}; }
+
+client::Model load_model(const Arguments& arguments) {
+  return make<client::Model>(mlp_model_load, arguments.text("MODEL").c_str());
+}
+
+std::vector<Flag> data_flags(table::Purpose purpose, Flag::Count count) {
+  std::vector<Flag> flags{
+      {"DATA", "",
+       "a table or IDX file (gzipped or not; - is standard input), a dataset, or file.h5:/array",
+       count},
+      {"--features", "COL,..", "use only these columns as features", Flag::list, kColumns},
+      {"--ignore", "COL,..", "leave these columns out", Flag::list, kColumns},
+      {"--missing", "VALUE,..", "what marks a gap, besides an empty cell, NA, NaN and ?",
+       Flag::list, kFormat},
+      {"--header", "yes|no", "whether the first row names the columns", Flag::optional, kFormat},
+      {"--delimiter", "NAME", "comma, semicolon, tab, bar or space", Flag::optional, kFormat},
+      {"--decimal", "NAME", "point or comma", Flag::optional, kFormat},
+      {"--skip", "N", "pass over the first N lines", Flag::optional, kFormat},
+      {"--encoding", "NAME", "such as UTF-16 or CP1252; otherwise text is UTF-8", Flag::optional,
+       kFormat},
+      {"--allow-external", "", "let an HDF5 file refer to other files", Flag::optional, kFormat},
+      {"--memory", "MB", "stream a dataset file that is larger than this; by default half of RAM",
+       Flag::optional, kFormat}};
+  if (purpose != table::Purpose::predict) {
+    flags.insert(flags.begin() + 1,
+                 {{"--target", "COL,..", "the columns to predict", Flag::list, kColumns},
+                  {"--labels", "DATA", "the targets, in a file or array of their own",
+                   Flag::optional, kColumns}});
+  }
+  return flags;
+}
+
+std::vector<Flag> column_flags() {
+  return {
+      {"--categorical", "COL,..", "one-hot encode these, whatever they hold", Flag::list, kColumns},
+      {"--weight", "COL", "how much each row counts in the loss", Flag::optional, kColumns}};
+}
+
+table::Request data_request(const Arguments& arguments) {
+  return {.data = arguments.text("DATA"),
+          .labels = arguments.text("--labels"),
+          .format = text_format(arguments),
+          .missing = arguments.text("--missing"),
+          .target = arguments.text("--target"),
+          .features = arguments.text("--features"),
+          .ignore = arguments.text("--ignore"),
+          .categorical = arguments.text("--categorical"),
+          .weight = arguments.text("--weight"),
+          .task = arguments.text("--task"),
+          .allow_external = arguments.has("--allow-external"),
+          .memory_budget = std::int64_t{arguments.count("--memory").value_or(0)} * 1'000'000};
+}
+
+table::Data load_data(const mlp_model* model, const Arguments& arguments, table::Purpose purpose) {
+  table::Data data = table::load_for(model, data_request(arguments), purpose);
+  note_summary(data);
+  return data;
+}
+
+void note_summary(const table::Data& data) {
+  for (const std::string& line : data.summary) write_note(line);
+}
+
+}  // namespace mlp::app

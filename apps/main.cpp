@@ -1,0 +1,49 @@
+#include <cstdio>
+
+#include "commands.hpp"
+#include "console.hpp"
+
+namespace mlp::app {
+namespace {
+
+std::vector<Command> commands() {
+  return {
+      // train_command() and the others follow.
+  };
+}
+
+Exit exit_for(mlp_status status) {
+  switch (status) {
+    case MLP_ERROR_ARGUMENT: return Exit::usage;
+    case MLP_ERROR_DATA:
+    case MLP_ERROR_FILE:
+    case MLP_ERROR_FORMAT:
+    case MLP_ERROR_LIMIT: return Exit::data;
+    case MLP_ERROR_DIVERGED:
+    case MLP_ERROR_GROUP:
+    case MLP_NOT_CONVERGED: return Exit::training;
+    default: return Exit::failure;
+  }
+}
+
+Exit report(const char* message, Exit code) {
+  std::fprintf(stderr, "mlp: error: %s\n", printable(message).c_str());
+  return code;
+}
+
+Exit run(int argc, const char* const* argv) {
+  try {
+    return run_command_line(commands(), argc, argv);
+  } catch (const client::Error& error) {
+    return report(error.what(), exit_for(error.status()));
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", Exit::failure);
+  } catch (const std::exception& error) {
+    return report(error.what(), Exit::failure);
+  }
+}
+
+}  // namespace
+}  // namespace mlp::app
+
+int main(int argc, char** argv) { return static_cast<int>(mlp::app::run(argc, argv)); }
