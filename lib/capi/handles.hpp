@@ -73,6 +73,11 @@ T& deref(T* pointer, const char* name) {
   return *non_null(pointer, name);
 }
 
+inline std::string checked_path(const char* path) {
+  if (*non_null(path, "path") == '\0') fail(MLP_ERROR_ARGUMENT, "the path is empty");
+  return path;
+}
+
 // Runs a call that makes a handle: `*handle` is what `make` returns, or null on failure.
 template <class Handle, class Make>
 mlp_status create(Handle** handle, Make&& make) noexcept {

@@ -1,0 +1,11 @@
+# libFuzzer targets. They need Clang and a build of their own:
+#   CC=clang CXX=clang++ cmake -S . -B build/fuzz -G Ninja -DMLP_BUILD_FUZZERS=ON
+
+# mlp_add_fuzzer(NAME LIBRARY...) makes the program fuzz_NAME of NAME.cpp in this folder.
+function(mlp_add_fuzzer name)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_include_directories(fuzz_${name} PRIVATE ..)
+  target_compile_definitions(fuzz_${name} PRIVATE MLP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
