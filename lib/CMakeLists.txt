@@ -25,3 +25,4 @@ endforeach()
 set_target_properties(mlp PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # OpenMP's idle threads outlive dlclose, and would crash if the library's code were unmapped.
 target_link_options(mlp PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+mlp_export_c_api_only(mlp)

@@ -1,0 +1,14 @@
+# These libraries are static: their symbols, like the .mod files, belong to one Fortran compiler.
+set(CMAKE_Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_library(mlp_fortran STATIC mlp.f90)
+add_library(mlp::mlp_fortran ALIAS mlp_fortran)
+target_include_directories(mlp_fortran PUBLIC $<BUILD_INTERFACE:${CMAKE_Fortran_MODULE_DIRECTORY}>)
+target_link_libraries(mlp_fortran PUBLIC mlp)
+
+if(MLP_WITH_MPI)
+  add_library(mlp_mpi_fortran STATIC mlp_mpi.f90)
+  add_library(mlp::mlp_mpi_fortran ALIAS mlp_mpi_fortran)
+  target_link_libraries(mlp_mpi_fortran PUBLIC mlp_fortran PRIVATE mlp_mpi)
+endif()

@@ -1,0 +1,207 @@
+! What the columns of a dataset or a model mean (schema.h).
+module mlp_f_schema
+  use mlp_f_support
+  implicit none
+  private
+  public :: mlp_schema_create, mlp_schema_free, mlp_schema_add_column, mlp_schema_add_target
+  public :: mlp_schema_add_class, mlp_schema_set_note, mlp_schema_columns, mlp_schema_column_name
+  public :: mlp_schema_column_has_gaps, mlp_schema_categories, mlp_schema_category_name
+  public :: mlp_schema_targets, mlp_schema_target_name, mlp_schema_classes, mlp_schema_class_name
+  public :: mlp_schema_note, mlp_match_names
+
+  abstract interface
+    integer(c_int) function add_name(schema, name) bind(c)
+      import
+      type(c_ptr), value :: schema
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+  end interface
+  procedure(make), bind(c, name='mlp_schema_create') :: c_create
+  procedure(release), bind(c, name='mlp_schema_free') :: c_free
+  procedure(add_name), bind(c, name='mlp_schema_add_target') :: c_add_target
+  procedure(add_name), bind(c, name='mlp_schema_add_class') :: c_add_class
+  procedure(with_two_texts), bind(c, name='mlp_schema_set_note') :: c_set_note
+  procedure(count_of), bind(c, name='mlp_schema_columns') :: c_columns
+  procedure(count_of), bind(c, name='mlp_schema_targets') :: c_targets
+  procedure(count_of), bind(c, name='mlp_schema_classes') :: c_classes
+  procedure(count_at), bind(c, name='mlp_schema_categories') :: c_categories
+  procedure(pointer_at), bind(c, name='mlp_schema_column_name') :: c_column_name
+  procedure(pointer_at), bind(c, name='mlp_schema_target_name') :: c_target_name
+  procedure(pointer_at), bind(c, name='mlp_schema_class_name') :: c_class_name
+  procedure(pointer_named), bind(c, name='mlp_schema_note') :: c_note
+  interface
+    integer(c_int) function c_add_column(schema, name, category_names, categories, has_gaps) &
+      bind(c, name='mlp_schema_add_column')
+      import
+      type(c_ptr), value :: schema
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_ptr), intent(in) :: category_names(*)
+      integer(i64), value :: categories
+      integer(c_int), value :: has_gaps
+    end function
+    pure integer(c_int) function c_has_gaps(schema, column) &
+      bind(c, name='mlp_schema_column_has_gaps')
+      import
+      type(c_ptr), value :: schema
+      integer(i64), value :: column
+    end function
+    pure type(c_ptr) function c_category(schema, column, category) &
+      bind(c, name='mlp_schema_category_name')
+      import
+      type(c_ptr), value :: schema
+      integer(i64), value :: column, category
+    end function
+    integer(c_int) function c_match(wanted, wanted_count, names, name_count, indices) &
+      bind(c, name='mlp_match_names')
+      import
+      type(c_ptr), intent(in) :: wanted(*), names(*)
+      integer(i64), value :: wanted_count, name_count
+      integer(i64), intent(out) :: indices(*)
+    end function
+  end interface
+
+  ! C's `const char *const *`. A variable of this type needs the target attribute.
+  type :: text_list
+    character(kind=c_char), allocatable :: characters(:, :)
+    type(c_ptr), allocatable :: starts(:)
+  end type
+
+contains
+
+  subroutine fill(list, texts)
+    type(text_list), intent(out), target :: list
+    character(*), intent(in) :: texts(:)
+    integer :: i
+    allocate (list%characters(len(texts) + 1, size(texts)), list%starts(size(texts)))
+    do i = 1, size(texts)
+      list%characters(:len_trim(texts(i)) + 1, i) = transfer(c_text(texts(i)), [c_null_char])
+      list%starts(i) = c_loc(list%characters(1, i))
+    end do
+  end subroutine
+
+  subroutine mlp_schema_create(schema, status)
+    type(mlp_schema), intent(out) :: schema
+    integer, intent(out), optional :: status
+    call finish(c_create(schema%handle), status)
+  end subroutine
+
+  subroutine mlp_schema_free(schema)
+    type(mlp_schema), intent(inout) :: schema
+    call c_free(schema%handle)
+    schema = mlp_schema()
+  end subroutine
+
+  subroutine mlp_schema_add_column(schema, name, status, categories, has_gaps)
+    type(mlp_schema), intent(in) :: schema
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: status
+    character(*), intent(in), optional :: categories(:)
+    logical, intent(in), optional :: has_gaps
+    type(text_list), target :: list
+    integer(c_int) :: gaps
+    call fill(list, [character ::])
+    if (present(categories)) call fill(list, categories)
+    gaps = 0
+    if (present(has_gaps)) gaps = merge(1_c_int, 0_c_int, has_gaps)
+    call finish(c_add_column(schema%handle, c_text(name), list%starts, size(list%starts, kind=i64), &
+                             gaps), status)
+  end subroutine
+
+  subroutine mlp_schema_add_target(schema, name, status)
+    type(mlp_schema), intent(in) :: schema
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: status
+    call finish(c_add_target(schema%handle, c_text(name)), status)
+  end subroutine
+
+  subroutine mlp_schema_add_class(schema, name, status)
+    type(mlp_schema), intent(in) :: schema
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: status
+    call finish(c_add_class(schema%handle, c_text(name)), status)
+  end subroutine
+
+  subroutine mlp_schema_set_note(schema, key, text, status)
+    type(mlp_schema), intent(in) :: schema
+    character(*), intent(in) :: key, text
+    integer, intent(out), optional :: status
+    call finish(c_set_note(schema%handle, c_text(key), c_text(text)), status)
+  end subroutine
+
+  pure integer function mlp_schema_columns(schema)
+    type(mlp_schema), intent(in) :: schema
+    mlp_schema_columns = int(c_columns(schema%handle))
+  end function
+
+  pure integer function mlp_schema_targets(schema)
+    type(mlp_schema), intent(in) :: schema
+    mlp_schema_targets = int(c_targets(schema%handle))
+  end function
+
+  pure integer function mlp_schema_classes(schema)
+    type(mlp_schema), intent(in) :: schema
+    mlp_schema_classes = int(c_classes(schema%handle))
+  end function
+
+  pure integer function mlp_schema_categories(schema, column)
+    type(mlp_schema), intent(in) :: schema
+    integer, intent(in) :: column
+    mlp_schema_categories = int(c_categories(schema%handle, int(column, i64)))
+  end function
+
+  function mlp_schema_column_name(schema, column) result(text)
+    type(mlp_schema), intent(in) :: schema
+    integer, intent(in) :: column
+    character(text_length(c_column_name(schema%handle, int(column, i64)))) :: text
+    call copy_text(c_column_name(schema%handle, int(column, i64)), text)
+  end function
+
+  function mlp_schema_target_name(schema, target) result(text)
+    type(mlp_schema), intent(in) :: schema
+    integer, intent(in) :: target
+    character(text_length(c_target_name(schema%handle, int(target, i64)))) :: text
+    call copy_text(c_target_name(schema%handle, int(target, i64)), text)
+  end function
+
+  function mlp_schema_class_name(schema, class) result(text)
+    type(mlp_schema), intent(in) :: schema
+    integer, intent(in) :: class
+    character(text_length(c_class_name(schema%handle, int(class, i64)))) :: text
+    call copy_text(c_class_name(schema%handle, int(class, i64)), text)
+  end function
+
+  function mlp_schema_note(schema, key) result(text)
+    type(mlp_schema), intent(in) :: schema
+    character(*), intent(in) :: key
+    character(text_length(c_note(schema%handle, c_text(key)))) :: text
+    call copy_text(c_note(schema%handle, c_text(key)), text)
+  end function
+
+  pure logical function mlp_schema_column_has_gaps(schema, column)
+    type(mlp_schema), intent(in) :: schema
+    integer, intent(in) :: column
+    mlp_schema_column_has_gaps = c_has_gaps(schema%handle, int(column, i64)) > 0
+  end function
+
+  function mlp_schema_category_name(schema, column, category) result(text)
+    type(mlp_schema), intent(in) :: schema
+    integer, intent(in) :: column, category
+    character(text_length(c_category(schema%handle, int(column, i64), int(category, i64)))) :: text
+    call copy_text(c_category(schema%handle, int(column, i64), int(category, i64)), text)
+  end function
+
+  subroutine mlp_match_names(wanted, names, indices, status)
+    character(*), intent(in) :: wanted(:), names(:)
+    integer, intent(out) :: indices(:)
+    integer, intent(out), optional :: status
+    type(text_list), target :: wanted_list, name_list
+    integer(i64) :: found(size(wanted))
+    if (misfits('indices', shape(indices, i64), shape(wanted, i64), status)) return
+    call fill(wanted_list, wanted)
+    call fill(name_list, names)
+    found = -1
+    call finish(c_match(wanted_list%starts, size(wanted, kind=i64), name_list%starts, &
+                        size(names, kind=i64), found), status)
+    indices = int(found)
+  end subroutine
+end module

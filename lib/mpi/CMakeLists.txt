@@ -1,0 +1,7 @@
+add_library(mlp_mpi SHARED calls.cpp group.cpp)
+add_library(mlp::mlp_mpi ALIAS mlp_mpi)
+target_include_directories(mlp_mpi PRIVATE ..)
+# The installed package adds MPI itself, for whichever language the host has.
+target_link_libraries(mlp_mpi PUBLIC mlp $<BUILD_INTERFACE:MPI::MPI_C>)
+set_target_properties(mlp_mpi PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+mlp_export_c_api_only(mlp_mpi)
