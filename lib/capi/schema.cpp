@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "capi/handles.hpp"
 
 using namespace mlp;
@@ -48,6 +50,17 @@ mlp_status mlp_schema_add_column(mlp_schema* schema, const char* name,
   });
 }
 
+mlp_status mlp_schema_set_fill(mlp_schema* schema, int64_t column, double fill) {
+  return guarded([&] {
+    if (!column_of(schema, column).can_take(fill) || std::isnan(fill)) {
+      fail(MLP_ERROR_ARGUMENT, fill, " cannot fill ", schema_of(schema).describe_column(column));
+    }
+    Column& filled = schema_of(schema).columns[column];
+    filled.has_gaps = true;
+    filled.fill = fill;
+  });
+}
+
 mlp_status mlp_schema_add_target(mlp_schema* schema, const char* name) {
   return guarded([&] {
     append<std::string>(schema_of(schema).targets, non_null(name, "name"), "the number of targets");
@@ -83,6 +96,12 @@ const char* mlp_schema_column_name(const mlp_schema* schema, int64_t column) {
 
 int mlp_schema_column_has_gaps(const mlp_schema* schema, int64_t column) {
   return accessor([&] { return column_of(schema, column).has_gaps ? 1 : 0; });
+}
+
+double mlp_schema_column_fill(const mlp_schema* schema, int64_t column) {
+  double fill = Column{}.fill;
+  guarded([&] { fill = column_of(schema, column).fill; });
+  return fill;
 }
 
 int64_t mlp_schema_categories(const mlp_schema* schema, int64_t column) {

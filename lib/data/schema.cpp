@@ -1,10 +1,16 @@
 #include "data/schema.hpp"
 
+#include <cmath>
 #include <unordered_map>
 
 #include "core/names.hpp"
 
 namespace mlp {
+
+bool Column::can_take(double cell) const {
+  if (categories.empty() || std::isnan(cell)) return !std::isinf(cell);
+  return cell >= 0 && cell < static_cast<double>(categories.size()) && cell == std::floor(cell);
+}
 
 Index Schema::inputs(Index column_count) const {
   if (columns.empty()) return column_count;

@@ -18,6 +18,8 @@ struct Column {
   double fill = std::numeric_limits<double>::quiet_NaN();
 
   [[nodiscard]] Index inputs() const { return std::max<Index>(1, std::ssize(categories)); }
+  // Whether `cell` is a gap, a finite number in a numeric column or the index of a category.
+  [[nodiscard]] bool can_take(double cell) const;
 };
 
 // What the columns mean; see <mlp/schema.h>. Any of the lists may be empty: no columns stands for

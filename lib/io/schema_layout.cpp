@@ -53,13 +53,6 @@ std::vector<T> read_per_column(const Node& group, const std::string& name, Index
   return values.numbers<T>();
 }
 
-bool fill_suits(const Column& column) {
-  const double fill = column.fill;
-  if (column.categories.empty() || std::isnan(fill)) return !std::isinf(fill);
-  return fill >= 0 && fill < static_cast<double>(column.categories.size()) &&
-         fill == std::floor(fill);
-}
-
 std::vector<Column> read_columns(const Node& group) {
   std::vector<std::string> names = read_names(group, "names");
   const std::vector<std::string> categories = read_names(group, "categories");
@@ -85,7 +78,7 @@ std::vector<Column> read_columns(const Node& group) {
     columns.push_back(
         {std::move(names[index]), {next, next + own}, has_gaps[index] != 0, fills[index]});
     next += own;
-    if (!fill_suits(columns.back())) {
+    if (!columns.back().can_take(fills[index])) {
       fail(MLP_ERROR_FORMAT, group.path(), "/fill: ", fills[index], " cannot fill column ", index);
     }
   }

@@ -26,6 +26,9 @@ MLP_API void mlp_schema_free(mlp_schema *schema);
 MLP_API mlp_status mlp_schema_add_column(mlp_schema *schema, const char *name,
                                          const char *const *category_names, int64_t categories,
                                          int has_gaps);
+/* Says what fills a gap in a model's column, in place of what training would find: a value or a
+ * category's index. The column then has gaps. */
+MLP_API mlp_status mlp_schema_set_fill(mlp_schema *schema, int64_t column, double fill);
 /* Appends the name of a target column: one per output, or one for the column of labels. */
 MLP_API mlp_status mlp_schema_add_target(mlp_schema *schema, const char *name);
 /* Appends the name of the next class. */
@@ -37,6 +40,8 @@ MLP_API mlp_status mlp_schema_set_note(mlp_schema *schema, const char *key, cons
 MLP_API int64_t mlp_schema_columns(const mlp_schema *schema);
 MLP_API const char *mlp_schema_column_name(const mlp_schema *schema, int64_t column);
 MLP_API int mlp_schema_column_has_gaps(const mlp_schema *schema, int64_t column);
+/* NaN if nothing fills the column's gaps. */
+MLP_API double mlp_schema_column_fill(const mlp_schema *schema, int64_t column);
 MLP_API int64_t mlp_schema_categories(const mlp_schema *schema, int64_t column);
 MLP_API const char *mlp_schema_category_name(const mlp_schema *schema, int64_t column,
                                              int64_t category);
