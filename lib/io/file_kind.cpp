@@ -20,10 +20,7 @@ std::string_view kind_name(mlp_file_kind kind) {
 }
 
 mlp_file_kind kind_of(const Node& root) {
-  if (!root.has_attribute("format")) return MLP_KIND_FOREIGN_HDF5;
-  const Values format(root, "format");
-  if (!format.is_text() || format.size() != 1) return MLP_KIND_FOREIGN_HDF5;
-  const auto name = format.single<std::string>();
+  const std::string name = text_attribute(root, "format");
   for (const mlp_file_kind kind : {MLP_KIND_MODEL, MLP_KIND_DATASET, MLP_KIND_PREDICTIONS}) {
     if (name == kind_name(kind)) return kind;
   }

@@ -50,20 +50,25 @@ int lock_depth = 0;
 HostState host_state;
 std::exception_ptr deferred_error;
 
-}  // namespace
-
-Hdf5Lock::Hdf5Lock() {
+void lock() {
   mutex.lock();
   if (lock_depth++ == 0) host_state.put_aside();
 }
 
-Hdf5Lock::~Hdf5Lock() {
+void unlock() {
   if (--lock_depth == 0) {
     deferred_error = nullptr;
     host_state.restore();
   }
   mutex.unlock();
 }
+
+}  // namespace
+
+Hdf5Lock::Hdf5Lock() { lock(); }
+Hdf5Lock::~Hdf5Lock() { unlock(); }
+Hdf5Unlock::Hdf5Unlock() { unlock(); }
+Hdf5Unlock::~Hdf5Unlock() { lock(); }
 
 void defer_current_error() noexcept { deferred_error = std::current_exception(); }
 
@@ -87,7 +92,7 @@ void fail_with_hdf5_error() {
 
 Id::~Id() {
   if (id_ < 0) return;
-  const Hdf5Lock lock;
+  const Hdf5Lock locked;
   H5Idec_ref(id_);
 }
 

@@ -24,6 +24,15 @@ class Hdf5Lock {
   ~Hdf5Lock();
 };
 
+// Lifts the calling thread's one lock for a while.
+class Hdf5Unlock {
+ public:
+  Hdf5Unlock();
+  Hdf5Unlock(const Hdf5Unlock&) = delete;
+  Hdf5Unlock& operator=(const Hdf5Unlock&) = delete;
+  ~Hdf5Unlock();
+};
+
 // For a catch block in a callback, which must not throw through HDF5: check() throws the exception
 // instead, once HDF5 has returned its failure.
 void defer_current_error() noexcept;
@@ -71,6 +80,7 @@ class Id {
 template <class T>
 hid_t native_type() {
   if constexpr (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
+  if constexpr (std::is_same_v<T, char16_t>) return H5T_NATIVE_UINT16;
   if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
   if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
   if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;

@@ -191,6 +191,12 @@ std::vector<std::string> Values::texts() const {
   return texts;
 }
 
+std::string text_attribute(const Node& owner, const std::string& name) {
+  if (!owner.has_attribute(name)) return {};
+  const Values attribute(owner, name);
+  return attribute.is_text() && attribute.size() == 1 ? attribute.single<std::string>() : "";
+}
+
 std::optional<Values> find_value(const Node& group, const std::string& name) {
   if (group.has_attribute(name)) return Values(group, name);
   if (std::optional<Node> array = group.find(name)) return Values(std::move(*array));

@@ -70,6 +70,9 @@ class Values {
   Shape shape_;
 };
 
+// Empty unless there is such an attribute and it is one text.
+std::string text_attribute(const Node& owner, const std::string& name);
+
 // What GroupWriter::set wrote under `name`, if anything.
 std::optional<Values> find_value(const Node& group, const std::string& name);
 
