@@ -1,15 +1,19 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+function(mlp_configure_tests program)
+  target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  target_compile_definitions(${program} PRIVATE MLP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # The code under test is optimised; optimising the tests too would only slow the build.
+  target_compile_options(${program} PRIVATE -O0)
+  target_link_libraries(${program} PRIVATE ${ARGN} GTest::gmock_main)
+endfunction()
+
 # mlp_add_tests(FOLDER LIBRARY...) makes one program of the .cpp files in tests/FOLDER.
 function(mlp_add_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
-  target_include_directories(test_${folder} PRIVATE .)
-  target_compile_definitions(test_${folder} PRIVATE MLP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # The code under test is optimised; optimising the tests too would only slow the build.
-  target_compile_options(test_${folder} PRIVATE -O0)
-  target_link_libraries(test_${folder} PRIVATE ${ARGN} GTest::gmock_main)
+  mlp_configure_tests(test_${folder} ${ARGN})
   gtest_discover_tests(test_${folder} TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
