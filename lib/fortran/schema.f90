@@ -7,7 +7,7 @@ module mlp_f_schema
   public :: mlp_schema_add_class, mlp_schema_set_note, mlp_schema_columns, mlp_schema_column_name
   public :: mlp_schema_column_has_gaps, mlp_schema_categories, mlp_schema_category_name
   public :: mlp_schema_targets, mlp_schema_target_name, mlp_schema_classes, mlp_schema_class_name
-  public :: mlp_schema_note, mlp_match_names
+  public :: mlp_schema_note, mlp_schema_set_fill, mlp_schema_column_fill, mlp_match_names
 
   abstract interface
     integer(c_int) function add_name(schema, name) bind(c)
@@ -41,6 +41,17 @@ module mlp_f_schema
     end function
     pure integer(c_int) function c_has_gaps(schema, column) &
       bind(c, name='mlp_schema_column_has_gaps')
+      import
+      type(c_ptr), value :: schema
+      integer(i64), value :: column
+    end function
+    integer(c_int) function c_set_fill(schema, column, value) bind(c, name='mlp_schema_set_fill')
+      import
+      type(c_ptr), value :: schema
+      integer(i64), value :: column
+      real(c_double), value :: value
+    end function
+    pure real(c_double) function c_fill(schema, column) bind(c, name='mlp_schema_column_fill')
       import
       type(c_ptr), value :: schema
       integer(i64), value :: column
@@ -181,6 +192,20 @@ contains
     type(mlp_schema), intent(in) :: schema
     integer, intent(in) :: column
     mlp_schema_column_has_gaps = c_has_gaps(schema%handle, int(column, i64)) > 0
+  end function
+
+  subroutine mlp_schema_set_fill(schema, column, value, status)
+    type(mlp_schema), intent(in) :: schema
+    integer, intent(in) :: column
+    real(c_double), intent(in) :: value
+    integer, intent(out), optional :: status
+    call finish(c_set_fill(schema%handle, int(column, i64), value), status)
+  end subroutine
+
+  pure real(c_double) function mlp_schema_column_fill(schema, column)
+    type(mlp_schema), intent(in) :: schema
+    integer, intent(in) :: column
+    mlp_schema_column_fill = c_fill(schema%handle, int(column, i64))
   end function
 
   function mlp_schema_category_name(schema, column, category) result(text)
