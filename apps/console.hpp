@@ -3,14 +3,15 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "table/fail.hpp"
+#include "client/fail.hpp"
 
 namespace mlp::app {
 
 using client::check;
+using client::fail;
 using client::make;
-using table::fail;
 
 // `text` with control characters as question marks, so that a file cannot steer the terminal.
 std::string printable(std::string_view text);
@@ -27,6 +28,11 @@ template <class... Values>
 void say(fmt::format_string<Values...> format, Values&&... values) {
   write_stdout(printable(fmt::format(format, std::forward<Values>(values)...)) + "\n");
 }
+
+// Rows of cells on stdout, in columns. The first column is always aligned left.
+using Grid = std::vector<std::vector<std::string>>;
+enum class Align { left, right };
+void say_grid(const Grid& grid, Align align);
 
 // A line on stderr.
 template <class... Values>

@@ -60,7 +60,10 @@ std::vector<Flag> data_flags(table::Purpose purpose, Flag::Count count) {
       {"--allow-external", "", "let an HDF5 file refer to other files", Flag::optional, kFormat},
       {"--memory", "MB", "stream a dataset file that is larger than this; by default half of RAM",
        Flag::optional, kFormat}};
-  if (purpose != table::Purpose::predict) {
+  if (purpose == table::Purpose::predict) {
+    flags.insert(flags.begin() + 1, {"--target", "COL,..", "pass over these, as the known targets",
+                                     Flag::list, kColumns});
+  } else {
     flags.insert(flags.begin() + 1,
                  {{"--target", "COL,..", "the columns to predict", Flag::list, kColumns},
                   {"--labels", "DATA", "the targets, in a file or array of their own",
@@ -85,7 +88,7 @@ table::Request data_request(const Arguments& arguments) {
           .ignore = arguments.text("--ignore"),
           .categorical = arguments.text("--categorical"),
           .weight = arguments.text("--weight"),
-          .task = arguments.text("--task"),
+          .task = arguments.text("--task") == "auto" ? "" : arguments.text("--task"),
           .allow_external = arguments.has("--allow-external"),
           .memory_budget = std::int64_t{arguments.count("--memory").value_or(0)} * 1'000'000};
 }

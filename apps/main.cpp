@@ -8,7 +8,7 @@ namespace {
 
 std::vector<Command> commands() {
   return {
-      // train_command() and the others follow.
+      convert_command(),
   };
 }
 

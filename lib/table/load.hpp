@@ -20,6 +20,9 @@ struct Data {
 // Reads rows for a new model, working out what each column is for.
 Data load(const Request& request);
 
+// The summary that `load` would give, and then any of its objections that a flag would settle.
+std::vector<std::string> survey(const Request& request);
+
 enum class Purpose {
   predict,   // every row, without targets
   evaluate,  // the rows that have a target
@@ -28,6 +31,11 @@ enum class Purpose {
 
 // Reads the columns that `model` knows.
 Data load_for(const mlp_model* model, const Request& request, Purpose purpose);
+
+// The option "task" that a dataset's targets call for, where they alone do not tell; else empty.
+std::string suggested_task(const mlp_dataset* dataset);
+// How the training file wrote that an output of a multi-label model is on, or off.
+std::string label_word(const mlp_schema* schema, std::int64_t output, bool on);
 
 // The file that a request's `data` or `labels` names: "file.h5" for "file.h5:/array".
 std::string file_of(const std::string& data);

@@ -1,0 +1,91 @@
+#include "checkpoints.hpp"
+
+#include <filesystem>
+
+#include "console.hpp"
+#include "output.hpp"
+
+namespace mlp::app {
+namespace {
+
+constexpr const char* kGroup = "Checkpoints";
+constexpr double kIntervalSeconds = 60;
+constexpr double kRunToSaveRatio = 50;  // a slow disk costs at most 2% of the run
+
+bool is_unfinished(const mlp_model* model) {
+  const std::string_view reason = mlp_model_stop_reason(model);
+  return mlp_model_epochs(model) > 0 ? reason == "stopped" || reason == "none"
+                                     : reason == "stopped";
+}
+
+}  // namespace
+
+std::vector<Flag> checkpoint_flags() {
+  return {
+      {"--resume", "MODEL.h5", "continue that model's run on the same data; --epochs is the total",
+       Flag::optional, kGroup},
+      {"--from", "MODEL.h5", "start a new run from that model's weights and settings",
+       Flag::optional, kGroup},
+      {"--checkpoint-every", "N",
+       "save after every N epochs; by default once a minute, and 0 is never", Flag::optional,
+       kGroup},
+      {"--checkpoint", "FILE.h5",
+       "where; by default the output, or a file beside it if that exists", Flag::optional, kGroup}};
+}
+
+Checkpoints::Checkpoints(const Arguments& arguments, const mlp_model* start)
+    : output_(arguments.text("--output")),
+      periodic_(arguments.text("--checkpoint")),
+      flags_(file_flags(arguments)),
+      every_(arguments.count("--checkpoint-every")) {
+  const std::string resumed = arguments.text("--resume");
+  const bool continues_output = same_file(resumed, output_);
+  if (periodic_.empty()) {
+    const std::string beside = std::filesystem::path(output_).replace_extension(".checkpoint.h5");
+    std::error_code absent;
+    const bool is_free =
+        !std::filesystem::exists(output_, absent) || (continues_output && is_unfinished(start));
+    holds_this_run_ = same_file(resumed, beside);
+    is_temporary_ = !is_free || holds_this_run_;
+    periodic_ = is_temporary_ ? beside : output_;
+    stopped_ = continues_output ? output_ : periodic_;
+  } else {
+    stopped_ = periodic_;
+  }
+  const std::vector<std::string> inputs{
+      arguments.text("DATA"), arguments.text("--labels"), arguments.text("--validation"),
+      arguments.text("--validation-labels"), arguments.text("--from")};
+  guard_output(output_, MLP_KIND_MODEL, flags_, inputs);
+  if (periodic_ != output_) guard_output(periodic_, MLP_KIND_MODEL, flags_, inputs);
+}
+
+bool Checkpoints::is_due(std::int64_t epoch) const {
+  if (every_) return *every_ > 0 && epoch % *every_ == 0;
+  return seconds_since(saved_at_) >= std::max(kIntervalSeconds, kRunToSaveRatio * save_seconds_);
+}
+
+void Checkpoints::save(const mlp_model* model, const std::string& path) {
+  const Clock::time_point start = saved_at_ = Clock::now();
+  check(mlp_model_save_ex(model, path.c_str(), flags_));
+  save_seconds_ = seconds_since(start);
+  holds_this_run_ = holds_this_run_ || path == periodic_;
+}
+
+void Checkpoints::save_periodic(const mlp_model* model) { save(model, periodic_); }
+
+const std::string& Checkpoints::save_stopped(const mlp_model* model) {
+  return stopped_ == output_ ? save_finished(model) : (save(model, stopped_), stopped_);
+}
+
+const std::string& Checkpoints::save_finished(const mlp_model* model) {
+  save(model, output_);
+  std::error_code ignored;
+  if (is_temporary_ && holds_this_run_) std::filesystem::remove(periodic_, ignored);
+  return output_;
+}
+
+std::optional<std::string> Checkpoints::latest() const {
+  return holds_this_run_ ? std::optional(periodic_) : std::nullopt;
+}
+
+}  // namespace mlp::app

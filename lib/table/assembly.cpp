@@ -1,0 +1,202 @@
+#include "table/assembly.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "table/fail.hpp"
+
+namespace mlp::table {
+namespace {
+
+using client::check;
+
+client::Schema make_schema(const Parts& parts, const std::vector<Index>& gaps) {
+  auto schema = client::make<client::Schema>(mlp_schema_create);
+  const auto is_plain = [](const Column& column) {
+    return column.name.empty() && !column.is_text();
+  };
+  if (!std::all_of(parts.features.begin(), parts.features.end(), is_plain) ||
+      std::reduce(gaps.begin(), gaps.end()) > 0) {
+    for (std::size_t at = 0; at < gaps.size(); ++at) {
+      const Column& column = parts.features[at];
+      check(mlp_schema_add_column(schema.get(), column.name.c_str(), c_strings(column.words).data(),
+                                  std::ssize(column.words), gaps[at] > 0 ? 1 : 0));
+    }
+  }
+  for (const std::string& name : parts.answers.names)
+    check(mlp_schema_add_target(schema.get(), name.c_str()));
+  for (const std::string& name : parts.answers.class_names)
+    check(mlp_schema_add_class(schema.get(), name.c_str()));
+  for (const auto& [key, text] : parts.notes) {
+    if (!text.empty()) check(mlp_schema_set_note(schema.get(), key.c_str(), text.c_str()));
+  }
+  return schema;
+}
+
+void check_weights(const Column& weight) {
+  for (Index row = 0; row < weight.rows(); ++row) {
+    if (!(weight[row] >= 0)) {
+      fail(MLP_ERROR_DATA, "the weight of row {}, in {}, is {}", row + 1, weight.title(),
+           std::isnan(weight[row]) ? "missing" : "negative");
+    }
+  }
+}
+
+}  // namespace
+
+std::string notes::label_word(Index output, bool on) {
+  return fmt::format("output_{}_{}", output, on ? "on" : "off");
+}
+
+std::string notes::get(const mlp_schema* schema, const std::string& key) {
+  const char* const text = mlp_schema_note(schema, key.c_str());
+  return text == nullptr ? "" : text;
+}
+
+std::string label_word(const mlp_schema* schema, std::int64_t output, bool on) {
+  const std::string word = notes::get(schema, notes::label_word(output, on));
+  return word.empty() ? std::string(on ? "1" : "0") : word;
+}
+
+std::string suggested_task(const mlp_dataset* dataset) {
+  return notes::get(mlp_dataset_schema(dataset), notes::kTask);
+}
+
+Columns pick(const Columns& columns, const std::vector<Index>& positions) {
+  Columns picked;
+  picked.reserve(positions.size());
+  for (const Index position : positions) picked.push_back(columns[position]);
+  return picked;
+}
+
+Names names_of(const Columns& columns) {
+  Names names;
+  for (const Column& column : columns) {
+    if (column.name.empty()) return {};
+    names.push_back(column.name);
+  }
+  return names;
+}
+
+Columns read_labels(const Request& request, const Names& names, Use::Kind kind, Index rows) {
+  // How the data's file is laid out says nothing of this one.
+  TextFormat format;
+  format.encoding = request.format.encoding;
+  format.decimal = request.format.decimal;
+  format.header = request.format.header;
+  const auto source =
+      open_source(request.labels, {format, request.missing, names, request.allow_external, rows});
+  std::vector<Index> positions = match_names(names, source->names);
+  if (!request.target.empty()) {
+    positions = source->select(request.target, "--target");
+  } else if (positions.empty() || std::count(positions.begin(), positions.end(), -1) > 0) {
+    const bool has_id = source->width() > 1 && source->is_named_like_id(0);
+    positions.resize(source->width() - (has_id ? 1 : 0));
+    std::iota(positions.begin(), positions.end(), has_id ? 1 : 0);
+  }
+  std::vector<Use> uses(source->width());
+  for (const Index position : positions) uses[position] = {Use::target, kind};
+  Columns columns = pick(source->read(uses), positions);
+  if (columns.front().rows() != rows) {
+    fail(MLP_ERROR_DATA, "{} has {}, but {} has {}", request.data, counted(rows, "row"),
+         source->path, columns.front().rows());
+  }
+  return columns;
+}
+
+Index drop_rows_without_target(Parts& parts, const std::string& path) {
+  if (parts.targets.empty()) return 0;
+  std::vector<bool> keep(parts.targets.front().rows(), true);
+  const std::vector<Index> gaps = count_gaps(parts.targets);
+  for (std::size_t at = 0; at < gaps.size(); ++at) {
+    for (Index row = 0; gaps[at] > 0 && row < std::ssize(keep); ++row) {
+      if (std::isnan(parts.targets[at][row])) keep[row] = false;
+    }
+  }
+  const Index dropped = std::count(keep.begin(), keep.end(), false);
+  if (dropped == std::ssize(keep)) {
+    fail(MLP_ERROR_DATA, "no row of {} has a target: {} has {}", path,
+         parts.targets[std::max_element(gaps.begin(), gaps.end()) - gaps.begin()].title(),
+         counted(*std::max_element(gaps.begin(), gaps.end()), "gap"));
+  }
+  if (dropped > 0) keep_rows({&parts.features, &parts.targets, &parts.weight}, keep);
+  return dropped;
+}
+
+std::optional<std::vector<std::int32_t>> one_hot_labels(const Columns& columns) {
+  std::vector<std::int32_t> labels(columns.front().rows(), -1);
+  for (Index row = 0; row < std::ssize(labels); ++row) {
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      const double value = columns[at][row];
+      if (columns[at].is_text() || (value != 0 && (value != 1 || labels[row] >= 0)))
+        return std::nullopt;
+      if (value == 1) labels[row] = static_cast<std::int32_t>(at);
+    }
+    if (labels[row] < 0) return std::nullopt;
+  }
+  return labels;
+}
+
+void assemble(Parts parts, const std::vector<Index>& gaps, Data& data) {
+  const auto held = [&](const Columns& columns) {
+    Block block = side_by_side(columns);
+    data.arrays.push_back(block.matrix);
+    return block;
+  };
+  const Block x = held(parts.features);
+  data.dataset =
+      client::make<client::Dataset>(mlp_dataset_create, x.matrix->type(), x.matrix->rows(),
+                                    x.data(), x.columns, x.matrix->columns());
+  mlp_dataset* const dataset = data.dataset.get();
+  if (parts.answers.classes > 0) {
+    const auto labels =
+        std::make_shared<std::vector<std::int32_t>>(std::move(parts.answers.labels));
+    data.arrays.push_back(labels);
+    check(mlp_dataset_set_labels(dataset, labels->data(), parts.answers.classes));
+  } else if (!parts.answers.values.empty()) {
+    const Block y = held(parts.answers.values);
+    check(mlp_dataset_set_targets(dataset, y.matrix->type(), y.data(), y.columns,
+                                  y.matrix->columns()));
+  }
+  if (!parts.weight.empty()) {
+    check_weights(parts.weight[0]);
+    // Weights have no stride.
+    replace_values(parts.weight[0], [](double weight) { return weight; });
+    const Block weights = held(parts.weight);
+    check(mlp_dataset_set_weights(dataset, weights.matrix->type(), weights.data()));
+  }
+  check(mlp_dataset_set_schema(dataset, make_schema(parts, gaps).get()));
+}
+
+std::optional<Data> open_dataset(const Request& request) {
+  mlp_file_kind kind = MLP_KIND_OTHER;
+  if (request.data != file_of(request.data)) return std::nullopt;
+  check(mlp_file_identify(request.data.c_str(), &kind));
+  if (kind != MLP_KIND_DATASET) return std::nullopt;
+  const auto refuse = [&](const std::string& value, std::string_view flag) {
+    if (value.empty()) return;
+    fail(MLP_ERROR_ARGUMENT,
+         "{} is a dataset, whose columns are settled: {} belongs with mlp convert", request.data,
+         flag);
+  };
+  refuse(request.labels, "--labels");
+  refuse(request.features, "--features");
+  refuse(request.ignore, "--ignore");
+  refuse(request.categorical, "--categorical");
+  refuse(request.weight, "--weight");
+  refuse(request.missing, "--missing");
+
+  Data data;
+  data.dataset = client::make<client::Dataset>(
+      mlp_dataset_open, request.data.c_str(), request.memory_budget, request.share, request.shares);
+  data.rows_read = mlp_dataset_rows(data.dataset.get());
+  const Names targets = target_names(mlp_dataset_schema(data.dataset.get()));
+  const std::vector<Index> named = match_names(list_items(request.target), targets);
+  if (named.size() != targets.size() || std::count(named.begin(), named.end(), -1) > 0) {
+    refuse(request.target, "--target");
+  }
+  return data;
+}
+
+}  // namespace mlp::table

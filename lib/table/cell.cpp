@@ -1,0 +1,147 @@
+#include "table/cell.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace mlp::table {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+constexpr std::string_view kNarrowSpace = "\u202F";
+
+bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+char lower(char byte) { return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + 32) : byte; }
+
+bool skip(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// Returns how many there were.
+std::size_t move_digits(std::string_view& text, std::string& to) {
+  const std::size_t count = std::find_if_not(text.begin(), text.end(), is_digit) - text.begin();
+  to.append(text.substr(0, count));
+  text.remove_prefix(count);
+  return count;
+}
+
+std::optional<double> parse_plain(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (end != text.end()) return std::nullopt;
+  if (error == std::errc::result_out_of_range && lowered(text).find("e-") != std::string::npos) {
+    return 0.0;
+  }
+  return error == std::errc() && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  static constexpr std::array kPadding{" "sv,      "\t"sv,        "\n"sv,       "\0"sv,
+                                       "\x1A"sv,   kNoBreakSpace, kNarrowSpace, "\u200B"sv,
+                                       "\uFEFF"sv, "\u3000"sv};
+  const auto is_visible = [](char byte) { return byte > ' ' && byte < '\x7F'; };
+  for (std::size_t size = 0; size != text.size() && !text.empty();) {
+    if (is_visible(text.front()) && is_visible(text.back())) break;
+    size = text.size();
+    for (const std::string_view padding : kPadding) {
+      skip(text, padding);
+      if (text.ends_with(padding)) text.remove_suffix(padding.size());
+    }
+  }
+  return text;
+}
+
+std::string lowered(std::string_view text) {
+  std::string result(text);
+  std::transform(result.begin(), result.end(), result.begin(), lower);
+  return result;
+}
+
+std::vector<std::string> list_items(std::string_view list) {
+  std::vector<std::string> items;
+  while (!list.empty()) {
+    const std::string_view item = list.substr(0, list.find(','));
+    if (!trimmed(item).empty()) items.emplace_back(trimmed(item));
+    list.remove_prefix(std::min(item.size() + 1, list.size()));
+  }
+  return items;
+}
+
+std::string shown(std::string_view text) {
+  std::size_t size = std::min<std::size_t>(text.size(), 60);
+  while (size < text.size() && size > 0 && (text[size] & 0xC0) == 0x80) --size;  // whole characters
+  std::string start(text.substr(0, size));
+  std::replace(start.begin(), start.end(), '\0', '?');
+  return "'" + start + (size < text.size() ? "...'" : "'");
+}
+
+std::optional<double> parse_number(std::string_view text, char mark) {
+  if (mark == '.') {
+    if (const std::optional<double> value = parse_plain(text)) return value;
+  }
+  std::string plain;
+  if (skip(text, "-") || skip(text, "\u2212")) {
+    plain = "-";
+  } else {
+    skip(text, "+");
+  }
+  const bool leading_zero = text.starts_with('0');
+  const std::size_t digits = move_digits(text, plain);
+  if (digits >= 1 && digits <= 3 && !leading_zero) {
+    for (const std::string_view separator :
+         {mark == '.' ? ","sv : "."sv, " "sv, "'"sv, kNoBreakSpace, kNarrowSpace}) {
+      if (!text.starts_with(separator)) continue;
+      while (skip(text, separator)) {
+        if (move_digits(text, plain) != 3) return std::nullopt;
+      }
+      break;
+    }
+  }
+  const bool has_mark = skip(text, {&mark, 1});
+  plain += '.';
+  if (move_digits(text, plain) + digits == 0) return std::nullopt;
+  if (text.empty()) return parse_plain(plain);
+  // Fortran writes D for double precision, and drops the letter before three digits: 1.0-100.
+  const bool has_letter = lower(text.front()) == 'e' || lower(text.front()) == 'd';
+  if (!has_letter && !(has_mark && text.size() == 4 && (text[0] == '+' || text[0] == '-'))) {
+    return std::nullopt;
+  }
+  return parse_plain(plain.append("e").append(text.substr(has_letter ? 1 : 0)));
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  const std::optional<double> value = parse_number(text, '.');
+  return value ? value : parse_number(text, ',');
+}
+
+char evident_mark(std::string_view text) {
+  if (text.find_first_of(".,") == std::string_view::npos) return 0;
+  const bool point = parse_number(text, '.').has_value();
+  if (point == parse_number(text, ',').has_value()) return 0;
+  return point ? '.' : ',';
+}
+
+Gaps::Gaps(std::string_view list)
+    : words_{"NA", "NaN", "nan", "-nan", "?", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"} {
+  for (std::string& item : list_items(list)) {
+    if (const std::optional<double> number = parse_number(item)) numbers_.push_back(*number);
+    words_.push_back(std::move(item));
+  }
+}
+
+bool Gaps::has(std::string_view text, bool among_numbers) const {
+  return text.empty() || std::any_of(words_.begin(), words_.end(), [&](const std::string& word) {
+           return word.size() == text.size() &&
+                  (word == text || (among_numbers && lowered(word) == lowered(text)));
+         });
+}
+
+}  // namespace mlp::table

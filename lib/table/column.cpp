@@ -1,0 +1,182 @@
+#include "table/column.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "table/cell.hpp"
+#include "table/fail.hpp"
+
+namespace mlp::table {
+namespace {
+
+// Calls `visit` with runs of whole rows until it returns false.
+void for_each_run(const Columns& columns,
+                  const std::function<bool(std::span<const double>)>& visit) {
+  const Index width = std::ssize(columns);
+  const Index rows = columns.front().rows();
+  const Index run = std::max<Index>(1, 16'384 / width);
+  std::vector<double> values;
+  for (Index first = 0; first < rows; first += run) {
+    const Index count = std::min(run, rows - first);
+    values.resize(count * width);
+    for (Index at = 0; at < width;) {
+      // Neighbours in one matrix are copied together.
+      const Column& column = columns[at];
+      Index span = 1;
+      while (at + span < width && columns[at + span].matrix == column.matrix &&
+             columns[at + span].index == column.index + span) {
+        ++span;
+      }
+      with_type(column.matrix->type(), [&]<class T>(T) {
+        const auto* from = static_cast<const T*>(column.matrix->address(first, column.index));
+        for (Index row = 0; row < count; ++row) {
+          std::copy_n(from + row * column.matrix->columns(), span, &values[row * width + at]);
+        }
+      });
+      at += span;
+    }
+    if (!visit(values)) return;
+  }
+}
+
+bool lie_side_by_side(const Columns& columns) {
+  return std::adjacent_find(columns.begin(), columns.end(),
+                            [](const Column& one, const Column& next) {
+                              return next.matrix != one.matrix || next.index != one.index + 1;
+                            }) == columns.end();
+}
+
+bool need_their_type(const Columns& columns) {
+  const mlp_type type = columns.front().matrix->type();
+  bool needed = type == MLP_UINT8;
+  for_each_run(columns, [&](std::span<const double> values) {
+    needed = needed || narrowest_type(values) == type;
+    return !needed;
+  });
+  return needed;
+}
+
+}  // namespace
+
+std::string Column::reference() const { return name.empty() ? std::to_string(position + 1) : name; }
+
+std::string Column::title() const {
+  return "column " +
+         (name.empty() || is_unnamed(name) ? std::to_string(position + 1) : shown(name));
+}
+
+Index Dictionary::index_of(std::string_view word) {
+  const auto known = indices_.find(word);
+  return (known != indices_.end() ? known : indices_.emplace(word, size()).first)->second;
+}
+
+Names Dictionary::words() const {
+  Names words(indices_.size());
+  for (const auto& [word, index] : indices_) words[index] = word;
+  return words;
+}
+
+std::map<double, Index> count_values(const Column& column, Index most) {
+  std::map<double, Index> counts;
+  for (Index row = 0; row < column.rows() && std::ssize(counts) <= most; ++row) {
+    if (const double value = column[row]; !std::isnan(value)) ++counts[value];
+  }
+  return counts;
+}
+
+void replace_values(Column& column, const std::function<double(double)>& replacement) {
+  std::vector<double> cells(column.rows());
+  for (Index row = 0; row < column.rows(); ++row) {
+    cells[row] = std::isnan(column[row]) ? column[row] : replacement(column[row]);
+  }
+  column.matrix = std::make_shared<Matrix>(1);
+  column.matrix->append(cells);
+  column.index = 0;
+}
+
+void numbers_to_words(Column& column) {
+  std::map<double, Index> indices = count_values(column, MLP_MAX_CATEGORIES);
+  if (indices.size() > MLP_MAX_CATEGORIES) {
+    fail(MLP_ERROR_LIMIT, "{} has more than the limit of {} categories", column.title(),
+         Index{MLP_MAX_CATEGORIES});
+  }
+  for (auto& [value, index] : indices) {
+    index = std::ssize(column.words);
+    if (const auto written = column.spellings.find(value); written != column.spellings.end()) {
+      column.words.push_back(written->second);
+    } else if (column.matrix->type() == MLP_FLOAT32) {
+      column.words.push_back(fmt::format("{}", static_cast<float>(value)));
+    } else {
+      column.words.push_back(fmt::format("{}", value));
+    }
+  }
+  replace_values(column, [&](double value) { return static_cast<double>(indices[value]); });
+}
+
+void sort_words(Column& column) {
+  std::vector<bool> occurs(column.words.size());
+  for (Index row = 0; row < column.rows(); ++row) {
+    if (!std::isnan(column[row])) occurs[static_cast<Index>(column[row])] = true;
+  }
+  // Whole numbers have one key however they are written; 1.1 and 1.10 may be two versions, and
+  // two long codes may round to one number.
+  using Key = std::pair<double, std::string>;
+  const bool all_numbers = std::all_of(column.words.begin(), column.words.end(),
+                                       [](const std::string& word) { return parse_number(word); });
+  std::map<Key, std::vector<Index>> groups;
+  for (Index word = 0; word < std::ssize(column.words); ++word) {
+    const double value = all_numbers ? parse_number(column.words[word]).value_or(0) : 0;
+    const bool whole = all_numbers && value == std::floor(value) && std::abs(value) < 0x1p53;
+    if (occurs[word]) groups[{value, whole ? "" : column.words[word]}].push_back(word);
+  }
+  Names sorted;
+  std::vector<double> new_index(column.words.size());
+  for (const auto& [key, members] : groups) {
+    for (const Index word : members) new_index[word] = static_cast<double>(sorted.size());
+    sorted.push_back(column.words[members.front()]);
+  }
+  column.words = std::move(sorted);
+  // There are no more words than before, so the new indices fit the matrix's type.
+  for (Index row = 0; row < column.rows(); ++row) {
+    if (const double old = column[row]; !std::isnan(old)) {
+      column.matrix->set(row, column.index, new_index[static_cast<Index>(old)]);
+    }
+  }
+}
+
+void keep_rows(const std::vector<const Columns*>& groups, const std::vector<bool>& keep) {
+  std::set<Matrix*> matrices;
+  for (const Columns* columns : groups) {
+    for (const Column& column : *columns) matrices.insert(column.matrix.get());
+  }
+  for (Matrix* matrix : matrices) matrix->keep_rows(keep);
+}
+
+Block side_by_side(const Columns& columns) {
+  if (lie_side_by_side(columns) && need_their_type(columns)) {
+    return {columns.front().matrix, columns.front().index, std::ssize(columns)};
+  }
+  const auto copy = std::make_shared<Matrix>(std::ssize(columns));
+  for_each_run(columns, [&](std::span<const double> values) {
+    copy->append(values);
+    return true;
+  });
+  return {copy, 0, copy->columns()};
+}
+
+std::vector<Index> count_gaps(const Columns& columns) {
+  std::vector<Index> gaps(columns.size());
+  const auto has_bytes = [](const Column& column) { return column.matrix->type() == MLP_UINT8; };
+  if (std::all_of(columns.begin(), columns.end(), has_bytes)) return gaps;
+  for_each_run(columns, [&](std::span<const double> values) {
+    for (std::size_t first = 0; first < values.size(); first += gaps.size()) {
+      for (std::size_t at = 0; at < gaps.size(); ++at)
+        gaps[at] += std::isnan(values[first + at]) ? 1 : 0;
+    }
+    return true;
+  });
+  return gaps;
+}
+
+}  // namespace mlp::table

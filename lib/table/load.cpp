@@ -1,0 +1,286 @@
+// Loading for a new model: what each column is for comes from the flags and the table itself.
+#include "table/load.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "table/fail.hpp"
+#include "table/targets.hpp"
+
+namespace mlp::table {
+namespace {
+
+using Positions = std::vector<Index>;
+
+struct Plan {
+  Positions features;
+  Positions targets;
+  Positions weight;
+  bool default_target = false;
+  std::vector<Use> uses;
+  std::vector<bool> categorical;
+  Names left_out;
+};
+
+Use::Kind target_kind(const Request& request) {
+  return lowered(request.task) == "regression" ? Use::numbers : Use::either;
+}
+
+// Sets leading columns that may only number or name the rows apart from the features.
+void plan_ids(const Source& source, Plan& plan) {
+  constexpr Index kTellingRows = 20;
+  for (Index position = 0; position < source.width() && !source.is_array; ++position) {
+    const Glimpse& glimpse = source.glimpses[position];
+    const bool likely = source.names.empty() ? position == 0 && glimpse.all_different &&
+                                                   source.glimpsed_rows >= kTellingRows
+                                             : source.is_named_like_id(position);
+    if (!likely) return;
+    if (plan.uses[position].role != Use::feature || plan.categorical[position] ||
+        plan.features.size() == 1)
+      continue;
+    if (!glimpse.text) {
+      plan.uses[position].role = Use::possible_id;
+    } else if (glimpse.all_different) {
+      plan.uses[position].role = Use::skipped;
+      std::erase(plan.features, position);
+      plan.left_out.push_back(source.column(position).title() + " (it names the rows)");
+    }
+  }
+}
+
+Plan make_plan(const Source& source, const Request& request) {
+  Plan plan;
+  plan.uses.resize(source.width());
+  plan.categorical.resize(source.width());
+  plan.features = source.select(request.features, "--features");
+  plan.weight = source.select(request.weight, "--weight");
+  if (plan.weight.size() > 1) fail(MLP_ERROR_ARGUMENT, "--weight takes one column");
+  const bool in_data = request.labels.empty() && request.target != "none";
+  if (in_data) plan.targets = source.select(request.target, "--target");
+  for (const Index position : source.select(request.categorical, "--categorical"))
+    plan.categorical[position] = true;
+
+  std::vector<const char*> claims(source.width());
+  const auto claim = [&](const Positions& positions, const char* flag) {
+    for (const Index position : positions) {
+      if (claims[position] != nullptr) {
+        fail(MLP_ERROR_ARGUMENT, "{} is named by both {} and {}", source.column(position).title(),
+             claims[position], flag);
+      }
+      claims[position] = flag;
+    }
+  };
+  const Positions ignored = source.select(request.ignore, "--ignore");
+  std::erase_if(plan.features, [&](Index position) {
+    return std::count(ignored.begin(), ignored.end(), position) > 0;
+  });
+  claim(ignored, "--ignore");
+  claim(plan.features, "--features");
+  claim(plan.targets, "--target");
+  claim(plan.weight, "--weight");
+  Positions unclaimed;
+  for (Index position = 0; position < source.width(); ++position) {
+    if (claims[position] == nullptr) unclaimed.push_back(position);
+  }
+  plan.default_target = in_data && plan.targets.empty() && !source.has_images &&
+                        source.width() > 1 && !unclaimed.empty();
+  if (plan.default_target) {
+    plan.targets = {unclaimed.back()};
+    unclaimed.pop_back();
+  }
+  Names unused;
+  if (request.features.empty()) plan.features = std::exchange(unclaimed, {});
+  for (const Positions& positions : {ignored, unclaimed}) {
+    for (const Index position : positions) unused.push_back(source.column(position).reference());
+  }
+  if (!unused.empty()) plan.left_out.push_back(listed(unused) + " (as asked)");
+
+  const auto kind = [&](Index position, Use::Kind usual) {
+    return plan.categorical[position] ? Use::words : usual;
+  };
+  for (const Index position : plan.features)
+    plan.uses[position] = {Use::feature, kind(position, Use::either), false};
+  for (const Index position : plan.targets)
+    plan.uses[position] = {Use::target, kind(position, target_kind(request))};
+  for (const Index position : plan.weight) plan.uses[position] = {Use::target, Use::numbers};
+  if (request.features.empty()) plan_ids(source, plan);
+  return plan;
+}
+
+// A time step or a grid index has a name of its own, or else repeats, or is no whole number.
+bool only_numbers_the_rows(const Column& column) {
+  std::vector<double> values(column.rows());
+  bool counts_up = column[0] == 0 || column[0] == 1;
+  for (Index row = 0; row < column.rows(); ++row) {
+    values[row] = column[row];
+    if (values[row] != std::floor(values[row])) return false;
+    counts_up = counts_up && values[row] == values[0] + static_cast<double>(row);
+  }
+  if (column.name.empty() || counts_up) return counts_up;
+  if (is_unnamed(column.name)) return true;
+  std::sort(values.begin(), values.end());
+  return (std::unique(values.begin(), values.end()) - values.begin()) * 10 >= column.rows() * 9;
+}
+
+// Leaves out the features that say nothing or give the answer away. Returns the gaps of the rest.
+std::vector<Index> drop_useless_features(Parts& parts, Plan& plan) {
+  const std::vector<Index> all_gaps = count_gaps(parts.features);
+  std::vector<Index> gaps;
+  Columns kept;
+  Names empty;
+  for (std::size_t at = 0; at < all_gaps.size(); ++at) {
+    Column& column = parts.features[at];
+    const bool is_last_hope = kept.empty() && at + 1 == all_gaps.size();
+    if (all_gaps[at] == column.rows() && !parts.targets.empty()) {
+      empty.push_back(column.reference());
+    } else if (plan.uses[column.position].role == Use::possible_id && !is_last_hope &&
+               only_numbers_the_rows(column)) {
+      plan.left_out.push_back(column.title() + " (it numbers the rows; --features can keep it)");
+    } else {
+      kept.push_back(std::move(column));
+      gaps.push_back(all_gaps[at]);
+    }
+  }
+  if (!empty.empty()) plan.left_out.push_back(listed(empty) + " (empty)");
+  parts.features = std::move(kept);
+  return gaps;
+}
+
+Positions positions_of(const Columns& columns) {
+  Positions positions;
+  for (const Column& column : columns) positions.push_back(column.position);
+  return positions;
+}
+
+std::string describe(const Columns& columns) {
+  if (!columns.front().name.empty()) return listed(names_of(columns));
+  return (columns.size() == 1 ? "column " : "columns ") +
+         listed(list_items(position_list(positions_of(columns))));
+}
+
+void describe_features(const Columns& features, const std::vector<Index>& gaps, Names& summary) {
+  summary.push_back(fmt::format("Features: {}: {}", features.size(), describe(features)));
+  Names encoded;
+  Names filled;
+  for (std::size_t at = 0; at < features.size(); ++at) {
+    const Column& column = features[at];
+    const std::string name = column.name.empty() ? column.title() : column.name;
+    if (column.is_text()) encoded.push_back(fmt::format("{} ({})", name, column.words.size()));
+    if (gaps[at] > 0) filled.push_back(fmt::format("{} ({})", name, gaps[at]));
+  }
+  if (!encoded.empty()) summary.push_back("One-hot:  " + listed(encoded));
+  if (!filled.empty()) {
+    summary.push_back(fmt::format("Gaps:     {} missing, to be filled from the training rows: {}",
+                                  std::reduce(gaps.begin(), gaps.end()), listed(filled)));
+  }
+}
+
+std::string describe(const mlp_dataset* dataset) {
+  const Index classes = mlp_dataset_classes(dataset);
+  return fmt::format(
+      "{}, {}", counted(mlp_dataset_columns(dataset), "feature"),
+      classes > 0 ? counted(classes, "class") : counted(mlp_dataset_targets(dataset), "target"));
+}
+
+// With `objections`, what would stop the loading for want of a flag is listed there instead.
+Data load(const Request& request, Names* objections) {
+  const auto insist = [&](const auto& step) {
+    try {
+      step();
+    } catch (const client::Error& error) {
+      if (objections == nullptr) throw;
+      objections->push_back(std::string("To train: ") + error.what());
+    }
+  };
+  if (std::optional<Data> data = open_dataset(request)) {
+    data->summary = {fmt::format("Data:     {}: {}, {}", request.data,
+                                 counted(data->rows_read, "row"), describe(data->dataset.get()))};
+    return std::move(*data);
+  }
+  Names expected = request.labels.empty() ? list_items(request.target) : Names();
+  std::erase_if(expected,
+                [](const std::string& name) { return parse_number(name) || name == "none"; });
+  const auto source = open_source(
+      request.data, {request.format, request.missing, expected, request.allow_external});
+  Plan plan = make_plan(*source, request);
+  const auto need_features = [&](bool any) {
+    if (!any) fail(MLP_ERROR_DATA, "{} has no column left to use as a feature", source->path);
+  };
+  need_features(!plan.features.empty());
+
+  Parts parts;
+  {
+    const Columns columns = source->read(plan.uses);
+    parts.features = pick(columns, plan.features);
+    parts.targets = pick(columns, plan.targets);
+    parts.weight = pick(columns, plan.weight);
+  }
+  Data data;
+  data.rows_read = parts.features.front().rows();
+  if (!request.labels.empty())
+    parts.targets = read_labels(request, {}, target_kind(request), data.rows_read);
+  if (plan.default_target) {
+    insist([&] {
+      check_default_target(parts.targets[0], parts.features, source->names, source->path);
+    });
+  }
+
+  // Ids show best before any row is dropped, and empty columns after.
+  std::vector<Index> gaps = drop_useless_features(parts, plan);
+  need_features(!parts.features.empty());
+  if (const Index dropped = drop_rows_without_target(parts, source->path); dropped > 0) {
+    for (Use& use : plan.uses) use.role = Use::feature;
+    gaps = drop_useless_features(parts, plan);
+    need_features(!parts.features.empty());
+    plan.left_out.push_back(counted(dropped, "row") + " without a target");
+  }
+  for (Columns* columns : {&parts.features, &parts.targets}) {
+    const bool in_data = columns == &parts.features || request.labels.empty();
+    for (Column& column : *columns) {
+      if (!column.is_text()) continue;
+      sort_words(column);
+      if (in_data && !plan.categorical[column.position]) {
+        insist([&] { check_categories(column, source->path); });
+      }
+    }
+  }
+
+  data.summary = {fmt::format("Data:     {}: {}, {} ({})", source->path,
+                              counted(data.rows_read, "row"), counted(source->width(), "column"),
+                              source->description)};
+  describe_features(parts.features, gaps, data.summary);
+  for (const std::string& line : plan.left_out) data.summary.push_back("Left out: " + line);
+  if (!parts.weight.empty()) {
+    data.summary.push_back("Weights:  " + describe(parts.weight));
+    parts.notes[notes::kWeightName] = parts.weight[0].name;
+  }
+  if (!parts.targets.empty()) {
+    data.summary.push_back(fmt::format(
+        "Target:   {}{}", request.labels.empty() ? describe(parts.targets) : request.labels,
+        plan.default_target ? " (the last column; --target chooses another)" : ""));
+    insist([&] { data.summary.push_back("Task:     " + settle_answers(parts, request)); });
+  }
+
+  parts.notes[notes::kMissing] = request.missing;
+  parts.notes[notes::kFileColumns] = std::to_string(source->width());
+  parts.notes[notes::kFeatureColumns] = position_list(positions_of(parts.features));
+  parts.notes[notes::kTargetColumns] = position_list(plan.targets);
+  parts.notes[notes::kWeightColumn] = position_list(plan.weight);
+  if (objections == nullptr) assemble(std::move(parts), gaps, data);
+  return data;
+}
+
+}  // namespace
+
+Data load(const Request& request) { return load(request, nullptr); }
+
+Names survey(const Request& request) {
+  Names objections;
+  Names lines = load(request, &objections).summary;
+  lines.insert(lines.end(), objections.begin(), objections.end());
+  return lines;
+}
+
+}  // namespace mlp::table

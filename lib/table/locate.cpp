@@ -1,0 +1,188 @@
+#include "table/locate.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "table/fail.hpp"
+
+namespace mlp::table {
+namespace {
+
+using Positions = std::vector<Index>;
+
+Positions without(Positions positions, Positions unwanted) {
+  std::sort(unwanted.begin(), unwanted.end());
+  std::erase_if(positions, [&](Index position) {
+    return std::binary_search(unwanted.begin(), unwanted.end(), position);
+  });
+  return positions;
+}
+
+Positions first_positions(Index count) {
+  Positions positions(count);
+  std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}
+
+Positions by_name(const Names& wanted, const Source& source, std::string_view what) {
+  Positions positions = match_names(wanted, source.names);
+  Names absent;
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    if (positions[at] < 0) absent.push_back(shown(wanted[at]));
+  }
+  if (!absent.empty()) {
+    fail(MLP_ERROR_DATA, "{} lacks the model's {}{} {}; it has {}", source.path, what,
+         absent.size() == 1 ? "" : "s", listed(absent), listed(source.names));
+  }
+  return positions;
+}
+
+// The training file's layout, as far as the model remembers it.
+struct Memory {
+  Index width = 0;
+  Places places;
+
+  explicit Memory(const mlp_model* model) {
+    const mlp_schema* const schema = mlp_model_schema(model);
+    const Positions last = parse_positions(notes::get(schema, notes::kFileColumns), kMaxColumns);
+    const Index columns = last.empty() ? 0 : last.back() + 1;
+    const auto positions = [&](const char* key) {
+      return parse_positions(notes::get(schema, key), columns);
+    };
+    places = {positions(notes::kFeatureColumns), positions(notes::kTargetColumns),
+              positions(notes::kWeightColumn)};
+    if (std::ssize(places.features) == column_count(model)) width = columns;
+  }
+
+  // Where the features are in a file of just these of the training file's columns.
+  [[nodiscard]] Positions features_among(const Positions& kept) const {
+    Positions positions;
+    for (const Index feature : places.features) {
+      positions.push_back(std::lower_bound(kept.begin(), kept.end(), feature) - kept.begin());
+    }
+    return positions;
+  }
+};
+
+// The targets of a file that holds the model's features and then, it seems, its targets.
+Positions guess_targets(const Source& source, const Positions& columns, Index count) {
+  const Positions named = named_like_targets(source.names);
+  if (std::ssize(named) == count && without(named, columns).empty()) return named;
+  if (source.glimpses[columns.back()].constant && !source.glimpses[columns.back()].text) {
+    fail(MLP_ERROR_ARGUMENT,
+         "{} has {} more than the model takes, and the last looks too constant for a target. Name "
+         "the target, as in --target 1",
+         source.path, counted(count, "column"));
+  }
+  return {columns.end() - count, columns.end()};
+}
+
+// Fills in what `places` lacks, without names.
+void by_position(const mlp_model* model, const Source& source, const Positions& ignored,
+                 bool wants_targets, Places& places) {
+  const Index features = column_count(model);
+  const Memory memory(model);
+  Positions columns = first_positions(source.width());
+  const bool unguided = ignored.empty() && places.targets.empty() && places.features.empty();
+  if (memory.width == source.width() && (unguided || places.targets == memory.places.targets ||
+                                         places.features == memory.places.features)) {
+    if (places.features.empty()) places.features = memory.places.features;
+    if (places.targets.empty()) places.targets = memory.places.targets;
+    return;
+  }
+  const Positions untargeted = without(first_positions(memory.width), memory.places.targets);
+  if (unguided && !wants_targets && memory.width > 0 && std::ssize(untargeted) == source.width()) {
+    places.features = memory.features_among(untargeted);
+    return;
+  }
+
+  const Index classes = mlp_model_classes(model);
+  const Index targets =
+      std::max(std::ssize(memory.places.targets), classes > 0 ? 1 : mlp_model_outputs(model));
+  columns = without(without(without(columns, ignored), places.targets), places.weight);
+  if (!places.features.empty()) {
+    columns = without(columns, places.features);
+    if (places.targets.empty() && std::ssize(columns) == targets) places.targets = columns;
+    return;
+  }
+  while (std::ssize(columns) > features && source.is_named_like_id(columns.front()))
+    columns.erase(columns.begin());
+  if (places.targets.empty() && std::ssize(columns) == features + targets) {
+    places.targets = guess_targets(source, columns, targets);
+    columns = without(columns, places.targets);
+  }
+  if (std::ssize(columns) != features) {
+    fail(MLP_ERROR_DATA, "the model takes {}, but {} has {}{}", counted(features, "feature"),
+         source.path, counted(std::ssize(columns), "column"),
+         std::ssize(columns) > features ? ". Choose them with --features or --ignore" : "");
+  }
+  places.features = columns;
+}
+
+}  // namespace
+
+Index column_count(const mlp_model* model) {
+  const Index columns = mlp_schema_columns(mlp_model_schema(model));
+  return columns > 0 ? columns : mlp_model_inputs(model);
+}
+
+Names target_column_names(const mlp_model* model) {
+  const mlp_schema* const schema = mlp_model_schema(model);
+  const Names names = target_names(schema);
+  // One-hot columns gave the classes their names.
+  const bool one_hot =
+      names.empty() && !column_names(schema).empty() && Memory(model).places.targets.size() > 1;
+  return one_hot ? class_names(schema) : names;
+}
+
+Places locate(const mlp_model* model, const Source& source, const Request& request,
+              Purpose purpose) {
+  const mlp_schema* const schema = mlp_model_schema(model);
+  const bool wants_targets = purpose != Purpose::predict && request.labels.empty();
+  const Positions ignored = source.select(request.ignore, "--ignore");
+  Places places;
+  places.features = without(source.select(request.features, "--features"), ignored);
+  if (request.labels.empty()) places.targets = source.select(request.target, "--target");
+  if (purpose == Purpose::train) {
+    places.weight = source.select(request.weight, "--weight");
+    const std::string name = notes::get(schema, notes::kWeightName);
+    if (places.weight.empty() && !name.empty() && !source.names.empty()) {
+      places.weight = by_name({name}, source, "weight column");
+    } else if (places.weight.empty() && Memory(model).width == source.width()) {
+      places.weight = Memory(model).places.weight;
+    }
+  }
+
+  const Names names = column_names(schema);
+  const Positions found = match_names(names, source.names);
+  const Index absent = std::count(found.begin(), found.end(), -1);
+  const bool has_names = !names.empty() && !source.names.empty() &&
+                         !(source.names_in_doubt && absent == std::ssize(names));
+  // --features stands in for names that differ; those that are all there need no help.
+  if (has_names && (places.features.empty() || absent == 0))
+    places.features = by_name(names, source, "column");
+  if (!places.features.empty() && std::ssize(places.features) != column_count(model)) {
+    fail(MLP_ERROR_ARGUMENT, "--features names {}, but the model takes {}",
+         counted(std::ssize(places.features), "column"), column_count(model));
+  }
+  if (const Names targets = target_column_names(model);
+      wants_targets && places.targets.empty() && has_names && !targets.empty()) {
+    places.targets = by_name(targets, source, "target");
+  }
+  if (places.features.empty() || (wants_targets && places.targets.empty())) {
+    by_position(model, source, ignored, wants_targets, places);
+  }
+  if (!wants_targets) places.targets.clear();
+  if (wants_targets && places.targets.empty()) {
+    fail(MLP_ERROR_ARGUMENT, "{} has no target for the model: name one with --target or --labels",
+         source.path);
+  }
+  if (const Positions own = without(places.targets, places.features);
+      own.size() != places.targets.size()) {
+    fail(MLP_ERROR_ARGUMENT, "{} is one of the model's features, not its target",
+         source.column(without(places.targets, own).front()).title());
+  }
+  return places;
+}
+
+}  // namespace mlp::table

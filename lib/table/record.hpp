@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/lines.hpp"
+
+namespace mlp::table {
+
+// One row of delimited text at a time, as fields without their quotes. The delimiter ' ' stands for
+// runs of spaces and tabs.
+class Record {
+ public:
+  Record(Lines& lines, char delimiter) : lines_(lines), delimiter_(delimiter) {}
+
+  // Moves to the next row that has a field with something in it; false at the end of the text.
+  bool next();
+
+  [[nodiscard]] Index size() const { return size_; }
+  // With any padding.
+  [[nodiscard]] std::string_view operator[](Index field) const {
+    return {text_ + starts_[field], starts_[field + 1] - starts_[field] - 1};
+  }
+  // The number of fields up to the last one with something in it.
+  [[nodiscard]] Index extent() const;
+  // The line on which the row begins.
+  [[nodiscard]] Index line() const { return line_; }
+  // Whether the line begins with #, as comments do.
+  [[nodiscard]] bool marked() const { return marked_; }
+
+ private:
+  void split(std::string_view line);
+  void split_at_blanks(std::string_view line);
+  bool split_quoted(std::string_view line);
+  [[nodiscard]] bool has_quoted_field() const;
+  void clear();
+  void add(std::string_view field);
+  void check_size() const;
+
+  Lines& lines_;
+  char delimiter_;
+  const char* text_ = nullptr;  // the fields, each followed by one spare byte
+  std::string copy_;            // holds that text where the line itself cannot
+  std::vector<std::uint32_t> starts_{0};
+  Index size_ = 0;
+  Index line_ = 0;
+  bool marked_ = false;
+};
+
+}  // namespace mlp::table

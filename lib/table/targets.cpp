@@ -1,0 +1,216 @@
+#include "table/targets.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "table/fail.hpp"
+
+namespace mlp::table {
+namespace {
+
+constexpr Index kFewValues = 20;
+
+bool by_count(const std::pair<double, Index>& one, const std::pair<double, Index>& other) {
+  return one.second < other.second;
+}
+
+bool is_nearly_constant(const Column& column) {
+  // A rare event is a fair target, so two values get more leeway.
+  const std::map<double, Index> counts = count_values(column, 1000);
+  if (counts.empty()) return false;
+  const Index commonest = std::max_element(counts.begin(), counts.end(), by_count)->second;
+  return static_cast<double>(commonest) >=
+         (counts.size() == 2 ? 0.995 : 0.95) * static_cast<double>(column.rows());
+}
+
+// Such as $1,200, 12%, 5 kg or a date.
+bool begins_with_a_number(std::string_view word) {
+  const std::size_t digit = word.find_first_of("0123456789");
+  return digit <= 4 && std::none_of(word.begin(), word.begin() + digit, [](char byte) {
+           return (byte | 32) >= 'a' && (byte | 32) <= 'z';
+         });
+}
+
+// Whether a column of numbers holds classes rather than quantities.
+bool holds_classes(const Column& column, const Request& request) {
+  constexpr Index kMostClasses = 30'000;
+  const std::map<double, Index> counts = count_values(column, kMostClasses);
+  const Index distinct = std::ssize(counts);
+  const auto is_whole = [](const auto& entry) { return entry.first == std::floor(entry.first); };
+  if (distinct > kMostClasses || !std::all_of(counts.begin(), counts.end(), is_whole)) return false;
+  if (distinct <= 2) return distinct == 2;
+  if (distinct * 2 > column.rows()) return false;
+  if (distinct <= kFewValues) return true;
+
+  // Many classes are numbered without a hole, and are of like size.
+  const double first = counts.begin()->first;
+  const bool numbered = (first == 0 || first == 1) &&
+                        counts.rbegin()->first == first + static_cast<double>(distinct - 1);
+  const auto [rarest, commonest] = std::minmax_element(counts.begin(), counts.end(), by_count);
+  if (!numbered) return false;
+  const std::string name = lowered(column.name);
+  if (name == "label" || name == "class") return true;
+  if (rarest->second * 4 < commonest->second && request.labels.empty()) return false;
+  if (rarest->second * 4 >= commonest->second && !request.labels.empty()) return true;
+  fail(MLP_ERROR_ARGUMENT,
+       "the target holds the whole numbers from {} to {}, which may be classes or quantities. Say "
+       "which: --task classification or --task regression",
+       first, counts.rbegin()->first);
+}
+
+std::string describe_classes(const Answers& answers) {
+  std::string text = fmt::format("classification, {}: {}", counted(answers.classes, "class"),
+                                 listed(answers.class_names));
+  // A slip of the hand makes a class of its own.
+  std::vector<Index> counts(answers.classes);
+  for (const std::int32_t label : answers.labels) ++counts[label];
+  Names lone;
+  for (Index at = 0; at < answers.classes; ++at) {
+    if (counts[at] == 1) lone.push_back(shown(answers.class_names[at]));
+  }
+  if (!lone.empty() && std::ssize(answers.labels) >= 10 * answers.classes) {
+    text += "\nCheck:    only one row has the label " + listed(lone);
+  }
+  return text;
+}
+
+std::string as_classes(Column& target, Answers& answers, const Request& request) {
+  if (!target.is_text()) {
+    numbers_to_words(target);
+    if (std::ssize(target.words) > std::max(kFewValues, target.rows() / 2)) {
+      fail(MLP_ERROR_DATA,
+           "the target has {} different numbers in {}: too many for classes. Use --task regression",
+           target.words.size(), counted(target.rows(), "row"));
+    }
+  }
+  answers.class_names = target.words;
+  answers.classes = std::ssize(target.words);
+  answers.labels.resize(target.rows());
+  for (Index row = 0; row < target.rows(); ++row)
+    answers.labels[row] = static_cast<std::int32_t>(target[row]);
+  return describe_classes(answers) +
+         (request.task.empty() && answers.classes > 2 && parse_number(target.words[0])
+              ? "\n          (--task regression takes them as quantities)"
+              : "");
+}
+
+bool is_within_0_and_1(const Column& column, bool only_the_ends) {
+  for (Index row = 0; row < column.rows(); ++row) {
+    const double value = column[row];
+    if (value < 0 || value > 1 || (only_the_ends && value != 0 && value != 1)) return false;
+  }
+  return !column.is_text();
+}
+
+// Each column says yes or no: with a number from 0 to 1, or with one of two words.
+void as_switches(Parts& parts) {
+  for (Index output = 0; output < std::ssize(parts.targets); ++output) {
+    Column& target = parts.targets[output];
+    if (is_within_0_and_1(target, false)) continue;
+    if (!target.is_text()) numbers_to_words(target);
+    if (target.words.size() != 2) {
+      fail(MLP_ERROR_DATA,
+           "several targets must all be numbers for a regression, or each have two values for "
+           "multi-label classification; {} has {}: {}",
+           target.title(), target.words.size(), listed(target.words));
+    }
+    parts.notes[notes::label_word(output, false)] = target.words[0];
+    parts.notes[notes::label_word(output, true)] = target.words[1];
+  }
+}
+
+}  // namespace
+
+void check_default_target(const Column& target, const Columns& features, const Names& names,
+                          const std::string& path) {
+  const auto object = [&](const std::string& reason, const std::string& example) {
+    fail(MLP_ERROR_ARGUMENT,
+         "which column of {} is the target? The last, {}, would be taken, but {}. Name it, as in "
+         "--target {}",
+         path, target.title(), reason, shown(example));
+  };
+  const std::vector<Index> likely = named_like_targets(names);
+  for (const Column& feature : features) {
+    if (std::binary_search(likely.begin(), likely.end(), feature.position)) {
+      const bool both = likely.back() == target.position;
+      object(feature.title() + " is named like one",
+             feature.name + (both ? "," + target.name : ""));
+    }
+  }
+  if (!likely.empty() && likely.back() == target.position) return;
+  if (is_nearly_constant(target)) object("it is nearly constant", features.front().reference());
+  const auto text = std::find_if(features.begin(), features.end(), std::mem_fn(&Column::is_text));
+  if (!target.is_text() && text != features.end()) {
+    object("it holds numbers while " + text->title() + " holds text", text->reference());
+  }
+}
+
+void check_categories(const Column& column, const std::string& path) {
+  const Names& words = column.words;
+  const auto object = [&](const std::string& finding, const std::string& remedy) {
+    fail(MLP_ERROR_DATA, "{}, {} {}. {}, or take them as categories with --categorical {}", path,
+         column.title(), finding, remedy, shown(column.reference()));
+  };
+  const std::string ignore = "Leave it out with --ignore " + shown(column.reference());
+  const Index count = std::ssize(words);
+  if (count > 12 &&
+      std::count_if(words.begin(), words.end(), begins_with_a_number) * 10 >= count * 9) {
+    object(
+        fmt::format("has values such as {}, which are no plain numbers", shown(words[count / 2])),
+        "Make them numbers. " + ignore);
+  }
+  if (count > std::max(kFewValues, column.rows() / 2)) {
+    object(fmt::format("has {} different texts in {}", count, counted(column.rows(), "row")),
+           ignore);
+  }
+  // Single letters and genotypes such as Aa differ by case on purpose.
+  std::map<std::string, const std::string*> by_letters;
+  for (const std::string& word : words) {
+    const std::string letters = lowered(word.substr(0, word.find_last_not_of('.') + 1));
+    if (const auto [other, fresh] = by_letters.emplace(letters, &word);
+        !fresh && letters.size() > 2) {
+      object(fmt::format("has both {} and {}", shown(*other->second), shown(word)),
+             "Spell them alike");
+    }
+  }
+}
+
+std::string settle_answers(Parts& parts, const Request& request) {
+  Columns& targets = parts.targets;
+  Answers& answers = parts.answers;
+  const std::string task = lowered(request.task);
+  const bool open = task.empty();
+  answers.names = names_of(targets);
+  const bool any_text = std::any_of(targets.begin(), targets.end(), std::mem_fn(&Column::is_text));
+  const auto says_yes_or_no = [](const Column& column) { return is_within_0_and_1(column, true); };
+
+  const bool classifies =
+      open ? any_text ||
+                 (targets.size() == 1 ? holds_classes(targets[0], request)
+                                      : std::all_of(targets.begin(), targets.end(), says_yes_or_no))
+           : task != "regression";
+  if (!classifies) {
+    answers.values = targets;
+    return "regression";
+  }
+  if (task != "multilabel") {
+    if (targets.size() == 1) return as_classes(targets[0], answers, request);
+    if (auto labels = one_hot_labels(targets)) {
+      answers.labels = std::move(*labels);
+      answers.classes = std::ssize(targets);
+      answers.class_names = std::exchange(answers.names, {});
+      for (Index at = std::ssize(answers.class_names); at < answers.classes; ++at) {
+        answers.class_names.push_back(std::to_string(at));
+      }
+      return "one-hot; " + describe_classes(answers);
+    }
+  }
+  as_switches(parts);
+  answers.values = targets;
+  parts.notes[notes::kTask] = task == "multiclass" ? task : "multilabel";
+  return task == "multiclass" ? "classification, with a probability for each class"
+                              : "multi-label classification";
+}
+
+}  // namespace mlp::table

@@ -1,0 +1,273 @@
+// Delimited text as a source.
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "table/cell_reader.hpp"
+#include "table/fail.hpp"
+#include "table/header.hpp"
+
+namespace mlp::table {
+namespace {
+
+std::string_view describe(char delimiter) {
+  switch (delimiter) {
+    case ',': return "commas";
+    case ';': return "semicolons";
+    case '\t': return "tabs";
+    case '|': return "bars";
+    default: return "spaces";
+  }
+}
+
+// Rows of some columns on their way into a matrix.
+struct Batch {
+  std::vector<Index> positions;
+  std::vector<CellReader> readers;
+  std::vector<double> values;
+  std::shared_ptr<Matrix> matrix;
+
+  void read(const Record& record, Index row) {
+    double* const to = values.data() + row * positions.size();
+    const Index line = record.line();
+    for (std::size_t at = 0; at < positions.size(); ++at) {
+      to[at] = readers[at].read(record[positions[at]], line);
+    }
+  }
+
+  void store(Index rows) {
+    const Index width = std::ssize(positions);
+    for (Index at = 0; at < width; ++at) readers[at].round(&values[at], rows, width);
+    matrix->append(std::span(values).first(rows * width));
+  }
+};
+
+class TextSource : public Source {
+ public:
+  TextSource(ByteStream bytes, const SourceOptions& options)
+      : lines_(std::move(bytes), options.format.encoding),
+        file_{lines_.path(), Gaps(options.missing)} {
+    path = lines_.path();
+    const TextFormat& format = options.format;
+    const Sample sample = take_sample(lines_, format.skip_lines, format.delimiter, file_.gaps);
+    const Header header = find_header(sample, options.expected_names, format.header, path);
+    if (header.first_row == std::ssize(sample.rows)) {
+      fail(MLP_ERROR_DATA, "{} has no rows below its header", path);
+    }
+    delimiter_ = sample.delimiter;
+    fields_ = sample.fields;
+    file_.first_line = sample.rows[header.first_row].line;
+    file_.has_header = !header.cells.empty();
+
+    Rows rows;
+    for (const SampleRow& row : std::span(sample.rows).subspan(header.first_row)) {
+      if (!row.marked && row.size() == fields_) rows.push_back(&row);
+    }
+    look_at_columns(rows, header);
+    name_columns(header);
+    choose_marks(rows, format.decimal);
+    names_in_doubt = file_.has_header && sample.rows[header.first_row - 1].marked;
+    description = fmt::format("separated by {}, ", describe(delimiter_));
+    if (std::find(marks_.begin(), marks_.end(), ',') != marks_.end())
+      description += "decimal commas, ";
+    description += file_.has_header ? fmt::format("names on line {}", header.line) : "no header";
+    if (!file_.has_header && file_.first_line > 1)
+      description += fmt::format(", from line {}", file_.first_line);
+  }
+
+  Columns read(const std::vector<Use>& uses) override {
+    // A few hundred kilobytes, which stay in the cache until they are stored.
+    const Index batch_rows = std::clamp<Index>(65'536 / width(), width() > 65'536 ? 2 : 32, 4096);
+    std::array<Batch, 2> batches;  // the features, and the rest
+    for (Index position = 0; position < width(); ++position) {
+      if (uses[position].role == Use::skipped) continue;
+      Batch& batch = batches[uses[position].role == Use::feature ? 0 : 1];
+      batch.positions.push_back(position);
+      batch.readers.emplace_back(file_, column(position), uses[position], kinds_[position],
+                                 marks_[position]);
+    }
+    for (Batch& batch : batches) {
+      batch.values.resize(batch_rows * batch.positions.size());
+      batch.matrix = std::make_shared<Matrix>(std::ssize(batch.positions));
+    }
+
+    lines_.rewind(file_.first_line - 1);
+    lines_.forget();
+    Record record(lines_, delimiter_);
+    Index rows = 0;
+    Index comments = 0;
+    while (record.next()) {
+      if (is_comment(record) || repeats_header(record)) {
+        ++comments;
+        continue;
+      }
+      check_size(record);
+      for (Batch& batch : batches) batch.read(record, rows % batch_rows);
+      if (++rows % batch_rows > 0) continue;
+      for (Batch& batch : batches) batch.store(batch_rows);
+    }
+    if (rows == 0) fail(MLP_ERROR_DATA, "{} has no rows below its header", path);
+    if (comments > 0)
+      description += ", " + counted(comments, "comment or header line") + " among the rows";
+
+    Columns columns(width());
+    for (Batch& batch : batches) {
+      batch.store(rows % batch_rows);
+      for (Index at = 0; at < std::ssize(batch.positions); ++at) {
+        Column& column = columns[batch.positions[at]] = std::move(batch.readers[at]).finish();
+        column.matrix = batch.matrix;
+        column.index = at;
+      }
+    }
+    return columns;
+  }
+
+ private:
+  using Rows = std::vector<const SampleRow*>;
+
+  void look_at_columns(const Rows& rows, const Header& header) {
+    glimpsed_rows = std::ssize(rows);
+    // Separators at the ends of the rows make no columns.
+    Index columns = std::max<Index>(1, std::min(std::ssize(header.cells), fields_));
+    for (const SampleRow* row : rows) columns = std::max(columns, row->extent);
+    for (Index position = 0; position < columns; ++position) {
+      std::map<std::string_view, Index> counts;
+      Index words = 0;
+      Index numbers = 0;
+      Index commonest = 0;
+      for (const SampleRow* row : rows) {
+        words += row->holds[position] == Holds::word ? 1 : 0;
+        numbers += row->holds[position] == Holds::number ? 1 : 0;
+        commonest = std::max(commonest, ++counts[row->cells[position]]);
+      }
+      const bool text = words > numbers;
+      kinds_.push_back(text ? Use::words : (numbers > 0 ? Use::numbers : Use::either));
+      glimpses.push_back(
+          {text, commonest == 1, rows.size() >= 20 && commonest * 20 >= std::ssize(rows) * 19});
+      if (position > 0 || !text) continue;
+      for (const auto& [word, count] : counts) first_words_.emplace(word);
+    }
+  }
+
+  void name_columns(const Header& header) {
+    if (header.cells.empty()) return;
+    header_ = header.cells;
+    const bool has_row_names = std::ssize(header_) == width() - 1 && header.fields == fields_ - 1 &&
+                               glimpses[0].all_different;
+    if (!has_row_names && header.fields != fields_ && std::ssize(header_) != width()) {
+      refuse_size(header.line, header.fields);
+    }
+    if (std::ssize(header_) > width()) refuse_size(header.line, std::ssize(header_));
+    for (const std::string& name : header_) {
+      if (std::ssize(name) > kMaxWordBytes) {
+        fail(MLP_ERROR_LIMIT, "{}, line {}: a name is longer than the limit of {} bytes", path,
+             header.line, kMaxWordBytes);
+      }
+      if (!is_utf8(name) || name.find('\0') != std::string::npos) {
+        fail(MLP_ERROR_FORMAT,
+             "{}, line {} is not UTF-8 text. Name the file's encoding, as in --encoding CP1252",
+             path, header.line);
+      }
+    }
+    names = header_;
+    if (has_row_names) names.insert(names.begin(), "");
+    names.resize(width());
+    names = distinct_names(std::move(names));
+  }
+
+  // A column goes by its own numbers, else by the rest of the file. In neither, 1.234 has decimals
+  // unless semicolons and a 567 in the same column make it look like a thousand.
+  void choose_marks(const Rows& rows, std::optional<char> given) {
+    marks_.assign(width(), given.value_or(0));
+    if (given) return;
+    std::set<char> in_file;
+    std::vector<bool> doubtful(width());
+    for (Index position = 0; position < width(); ++position) {
+      if (kinds_[position] != Use::numbers) continue;
+      Index more_points = 0;
+      bool has_point = false;
+      bool has_whole = false;
+      for (const SampleRow* row : rows) {
+        const std::string& cell = row->cells[position];
+        const char mark = evident_mark(cell);
+        more_points += mark == '.' ? 1 : (mark == ',' ? -1 : 0);
+        if (marks_[position] == 0) marks_[position] = mark;
+        has_point = has_point || cell.find('.') != std::string::npos;
+        has_whole = has_whole ||
+                    (row->holds[position] == Holds::number && cell.find('.') == std::string::npos);
+      }
+      if (more_points != 0) marks_[position] = more_points > 0 ? '.' : ',';
+      if (marks_[position] != 0) in_file.insert(marks_[position]);
+      doubtful[position] =
+          delimiter_ == ';' ? !has_point || has_whole : !has_point && delimiter_ != ',';
+    }
+    for (Index position = 0; position < width(); ++position) {
+      if (marks_[position] != 0) continue;
+      if (in_file.size() == 1) {
+        marks_[position] = *in_file.begin();
+      } else if (in_file.empty() && !doubtful[position] && !has_commas(rows, position)) {
+        marks_[position] = '.';
+      }
+    }
+  }
+
+  static bool has_commas(const Rows& rows, Index position) {
+    return std::any_of(rows.begin(), rows.end(), [&](const SampleRow* row) {
+      return row->cells[position].find(',') != std::string::npos;
+    });
+  }
+
+  [[nodiscard]] bool fits(const Record& record) const {
+    const Index extent = record.extent();
+    return extent == width() || (record.size() == fields_ && extent < width());
+  }
+
+  // A row may begin with # too: with #N/A, #DIV/0! or, in a column of words, #ff0000.
+  [[nodiscard]] bool is_comment(const Record& record) const {
+    if (!record.marked()) return false;
+    const std::string_view first = trimmed(record[0]);
+    if (!fits(record) || first.size() < 2 || first[1] == ' ') return true;
+    if (glimpses[0].text) return first_words_.contains(first.substr(1));
+    return !file_.gaps.has(first, true) && !first.ends_with('!') && !first.ends_with('?');
+  }
+
+  // Files get joined end to end.
+  [[nodiscard]] bool repeats_header(const Record& record) const {
+    if (header_.empty() || record.size() < std::ssize(header_)) return false;
+    for (Index field = std::ssize(header_) - 1; field >= 0; --field) {
+      if (trimmed(record[field]) != header_[field]) return false;
+    }
+    return !parse_number(header_.back()) && header_.size() > 1;
+  }
+
+  void check_size(const Record& record) const {
+    if (fits(record)) return;
+    if (record.size() != fields_) refuse_size(record.line(), record.size());
+    fail(MLP_ERROR_DATA,
+         "{}, line {} has a value in column {}, where the header and the first rows have none",
+         path, record.line(), record.extent());
+  }
+
+  [[noreturn]] void refuse_size(Index line, Index size) const {
+    fail(MLP_ERROR_DATA, "{}, line {} has {} where the other lines have {} (separated by {}){}",
+         path, line, counted(size, "field"), fields_, describe(delimiter_),
+         line <= file_.first_line ? fmt::format("; --skip {} starts below it", line) : "");
+  }
+
+  Lines lines_;
+  CellReader::File file_;
+  char delimiter_ = ',';
+  Index fields_ = 0;  // in a row, with any empty ones at its end
+  Names header_;      // as written
+  std::vector<Use::Kind> kinds_;
+  std::vector<char> marks_;
+  std::set<std::string, std::less<>> first_words_;  // of the first column
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_text(ByteStream bytes, const SourceOptions& options) {
+  return std::make_unique<TextSource>(std::move(bytes), options);
+}
+
+}  // namespace mlp::table
