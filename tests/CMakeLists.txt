@@ -24,6 +24,8 @@ function(mlp_use_tool folder)
   target_compile_definitions(test_${folder} PRIVATE MLP_TOOL_DIR="$<TARGET_FILE_DIR:mlp_tool>")
 endfunction()
 
+mlp_add_tests(io mlp_objects)
+
 if(MLP_BUILD_TOOL)
   mlp_add_tests(cli mlp::mlp)
   mlp_use_tool(cli)

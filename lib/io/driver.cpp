@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "io/object_header.hpp"
+
 namespace mlp::io {
 
 struct Driver::Callbacks {
@@ -36,7 +38,7 @@ struct Driver::Callbacks {
     return size;
   }
 
-  static herr_t read(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address,
+  static herr_t read(H5FD_t* file, H5FD_mem_t kind, hid_t /*transfer*/, haddr_t address,
                      std::size_t size, void* to) {
     Driver& driver = driver_of(file);
     const auto offset = static_cast<Index>(address);
@@ -51,6 +53,7 @@ struct Driver::Callbacks {
           offset < 0 ? 0 : std::clamp<Index>(driver.storage_.size() - offset, 0, std::ssize(bytes));
       if (present > 0) driver.storage_.read(offset, bytes.first(present));
       std::fill(bytes.begin() + present, bytes.end(), std::byte{});
+      if (kind == H5FD_MEM_OHDR) check_object_header(driver.storage_, offset, bytes);
     });
   }
 

@@ -30,6 +30,14 @@ std::shared_ptr<InputFile> prepare(std::shared_ptr<const Storage> storage) {
   return file;
 }
 
+Id open_object(const InputFile& file, hid_t parent, const char* name) {
+  Id object(H5Oopen(parent, name, file.access));
+  if (!file.allows_external() || H5Iget_type(object) != H5I_DATASET) return object;
+  // Only this call heeds where external storage is to be found, and only on a closed array.
+  object = Id();
+  return Id(H5Dopen2(parent, name, file.access));
+}
+
 }  // namespace
 
 bool has_hdf5_signature(const Storage& storage) {
@@ -86,7 +94,7 @@ std::optional<Node> Node::find(const std::string& name) const {
           check(H5Lexists(parent, step.c_str(), file_->access)) == 0) {
         return {};
       }
-      found = Id(H5Oopen(parent, step.c_str(), file_->access));
+      found = open_object(*file_, parent, step.c_str());
       parent = found;
     }
     if (found < 0) found = Id(H5Oopen(parent, ".", file_->access));
