@@ -53,7 +53,9 @@ struct Driver::Callbacks {
           offset < 0 ? 0 : std::clamp<Index>(driver.storage_.size() - offset, 0, std::ssize(bytes));
       if (present > 0) driver.storage_.read(offset, bytes.first(present));
       std::fill(bytes.begin() + present, bytes.end(), std::byte{});
-      if (kind == H5FD_MEM_OHDR) check_object_header(driver.storage_, offset, bytes);
+      if (kind == H5FD_MEM_OHDR) {
+        check_object_header(driver.storage_, static_cast<Index>(file->base_addr), offset, bytes);
+      }
     });
   }
 

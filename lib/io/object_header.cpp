@@ -37,35 +37,61 @@ std::uint32_t lookup3(std::span<const std::byte> bytes) {
   return c;
 }
 
+// A little-endian number, or as much of it as there is, kept clear of overflow.
+Index number_at(std::span<const std::byte> bytes, Index at, Index size) {
+  std::uint64_t number = 0;
+  if (at < std::ssize(bytes))
+    std::memcpy(&number, &bytes[at], std::min(size, std::ssize(bytes) - at));
+  return static_cast<Index>(std::min(number, std::uint64_t{1} << 60U));
+}
+
+// A prefix, messages and a checksum.
+struct Part {
+  Index offset;
+  Index size;
+  Index prefix;
+};
+
 }  // namespace
 
-void check_object_header(const Storage& storage, Index offset, std::span<const std::byte> start) {
-  // The signature, a version, flags, the fields that those call for, and the size of the messages.
-  constexpr std::size_t kLongestPrefix = 34;
-  if (start.size() < kLongestPrefix || std::memcmp(start.data(), "OHDR", 4) != 0) return;
-  const auto flags = std::to_integer<unsigned>(start[5]);
-  const std::size_t size_at = 6 + ((flags & 0x20U) != 0 ? 16 : 0) + ((flags & 0x10U) != 0 ? 4 : 0);
-  const std::size_t size_bytes = 1U << (flags & 3U);
-  std::uint64_t messages = 0;
-  std::memcpy(&messages, &start[size_at], size_bytes);
+void check_object_header(const Storage& storage, Index base, Index offset,
+                         std::span<const std::byte> start) {
+  constexpr Index kSignature = 4;
+  constexpr Index kChecksum = 4;
+  constexpr Index kContinuation = 0x10;  // the message with another part's address and size
+  if (std::ssize(start) < kSignature || std::memcmp(start.data(), "OHDR", kSignature) != 0) return;
+  const Index flags = number_at(start, 5, 1);
+  const auto field = [&](Index flag, Index bytes) { return (flags & flag) != 0 ? bytes : 0; };
+  const Index size_at = 6 + field(0x20, 16) + field(0x10, 4);  // after times and attribute limits
+  const Index size_bytes = Index{1} << (flags & 3);
+  const Index message_prefix = 4 + field(0x04, 2);  // type, size, flags and creation order
+  const Index prefix = size_at + size_bytes;
 
-  const auto fail_damaged = [&] {
-    fail(MLP_ERROR_FORMAT, "the file is damaged: the header at byte ", offset,
-         " fails its checksum");
-  };
-  std::uint32_t stored = 0;
-  const std::size_t covered = size_at + size_bytes + messages;
-  const std::size_t whole = covered + sizeof(stored);
-  std::vector<std::byte> longer;
-  if (std::max<std::size_t>(messages, whole) > start.size()) {
-    if (std::max<std::size_t>(messages, whole) > static_cast<std::size_t>(storage.size() - offset))
-      fail_damaged();
-    longer.resize(whole);
-    storage.read(offset, longer);
-    start = longer;
+  std::vector<Part> parts{
+      {offset, prefix + number_at(start, size_at, size_bytes) + kChecksum, prefix}};
+  // Parts that add up to more than the file go in a circle.
+  for (Index room = storage.size(); !parts.empty();) {
+    const Part part = parts.back();
+    parts.pop_back();
+    room -= part.size;
+    std::vector<std::byte> bytes(room < 0 ? 0 : part.size);
+    storage.read(part.offset, bytes);
+    const Index end = std::ssize(bytes) - kChecksum;
+    if (end < part.prefix ||
+        number_at(bytes, end, kChecksum) != lookup3(std::span(bytes).first(end))) {
+      fail(MLP_ERROR_FORMAT, "the file is damaged: the header at byte ", offset,
+           " fails its checksum");
+    }
+    for (Index at = part.prefix; at + message_prefix <= end;) {
+      const Index body = at + message_prefix;
+      const Index size = number_at(bytes, at + 1, 2);
+      if (number_at(bytes, at, 1) == kContinuation && size == 16) {
+        parts.push_back(
+            {base + number_at(bytes, body, 8), number_at(bytes, body + 8, 8), kSignature});
+      }
+      at = body + size;
+    }
   }
-  std::memcpy(&stored, &start[covered], sizeof(stored));
-  if (stored != lookup3(start.first(covered))) fail_damaged();
 }
 
 }  // namespace mlp::io
