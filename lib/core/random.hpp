@@ -25,8 +25,11 @@ class Random {
     state_ = next();
   }
 
+  // The sequence of `key`, from draw `position` on.
+  Random(std::uint64_t key, Index position) : state_(key + kStep * position) {}
+
   std::uint64_t next() {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15U;
+    std::uint64_t bits = state_ += kStep;
     bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
     return bits ^ (bits >> 31U);
@@ -59,6 +62,8 @@ class Random {
   }
 
  private:
+  static constexpr std::uint64_t kStep = 0x9e3779b97f4a7c15U;
+
   std::uint64_t state_;
 };
 

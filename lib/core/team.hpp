@@ -1,0 +1,62 @@
+// The threads of one parallel job.
+#pragma once
+
+#include <atomic>
+
+#include "core/index.hpp"
+
+namespace mlp {
+
+// `requested` if that is not 0; else OpenMP's default, or 1 inside a host's parallel region.
+Index thread_limit(Index requested);
+
+// Spins briefly and then yields, so that it is quick on free cores and cheap on shared ones.
+class Barrier {
+ public:
+  void wait(int threads);
+
+ private:
+  alignas(128) std::atomic<int> arrived_{0};
+  alignas(128) std::atomic<unsigned> round_{0};
+};
+
+// One thread of a team. Work is planned in shares and dealt over however many threads OpenMP
+// grants, so the result never depends on that number.
+class Member {
+ public:
+  Member(int index, int threads, Index shares, Barrier& barrier)
+      : index_(index), threads_(threads), shares_(shares), barrier_(barrier) {}
+
+  // The leader is the thread that started the job.
+  [[nodiscard]] bool leads() const { return index_ == 0; }
+  [[nodiscard]] Index first_share() const { return index_; }
+
+  template <class Work>
+  void for_each_share(Work&& work) const {
+    for (Index share = index_; share < shares_; share += threads_) work(share);
+  }
+
+  void wait_for_all() const {
+    if (threads_ > 1) barrier_.wait(threads_);
+  }
+
+ private:
+  int index_;
+  int threads_;
+  Index shares_;
+  Barrier& barrier_;
+};
+
+void run_team(Index shares, void (*job)(const void*, const Member&), const void* context);
+
+// Runs job(member) on at most `shares` threads; it must not throw. Meanwhile OpenBLAS stays on the
+// thread that calls it, denormals are flushed to zero and no floating-point exception traps. The
+// host's own settings are back afterwards.
+template <class Job>
+void run_team(Index shares, const Job& job) {
+  run_team(
+      shares, [](const void* context, const Member& member) { (*static_cast<const Job*>(context))(member); },
+      &job);
+}
+
+}  // namespace mlp

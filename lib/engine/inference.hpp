@@ -1,0 +1,26 @@
+// Rows through a model that does not change. Threads take whole tiles, whose bounds do not depend on
+// the number of threads, so neither do the results.
+#pragma once
+
+#include "engine/feed.hpp"
+
+namespace mlp::engine {
+
+// Where predictions go; either may be absent.
+struct Predictions {
+  MutableArray values;
+  std::int32_t* classes = nullptr;
+};
+
+// Predicts all of the feed's rows, and returns how many came out as NaN. `threads` may be 0.
+Index predict(const Feed& feed, const Predictions& to, Index threads);
+
+// The weighted sum of the selected rows' losses.
+double sum_losses(const Feed& feed, const Selection& rows, const float* parameters,
+                  const kernels::Objective& objective, Index threads);
+
+// Derivatives by the inputs, in the user's units: for each row, its product with that row of
+// `vectors` or, if that is absent, one row for each output. Returns how many rows came out as NaN.
+Index differentiate(const Feed& feed, const ArrayView& vectors, const MutableArray& values, const MutableArray& derivatives);
+
+}  // namespace mlp::engine

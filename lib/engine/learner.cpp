@@ -1,0 +1,46 @@
+#include "engine/learner.hpp"
+
+#include "core/team.hpp"
+#include "engine/step.hpp"
+
+namespace mlp::engine {
+
+Outcome Learner::run(const Lesson& lesson) {
+  const Model& model = lesson.feed.model;
+  const Index batch = lesson.batches.most_local();
+  const Index threads = thread_limit(model.settings.threads);
+  if (batch == room_.plan.batch && threads == threads_) return run(lesson, room_.plan);
+  threads_ = threads;
+  return run(lesson, plan_training(model, batch, threads));
+}
+
+Outcome Learner::run(const Lesson& lesson, const Plan& plan) {
+  const Model& model = lesson.feed.model;
+  const TileSpec spec{plan.tile_rows, Purpose::train, model.settings.engine != EngineChoice::blas, lesson.feed.encodes(),
+                      plan.tiles > 1, model.settings.dropout > 0, 0, plan.unit_groups};
+  if (spec != prepared_ || plan != room_.plan) {
+    prepared_.reset();
+    room_.plan = plan;
+    room_.tiles.resize(plan.shares());
+    room_.tallies.resize(plan.shares());
+    for (Index share = 0; share < plan.shares(); ++share) {
+      TileSpec own = spec;
+      own.share = share % plan.unit_groups;
+      room_.tiles[share].prepare(model.topology, own);
+    }
+    prepared_ = spec;
+  }
+  if (needs_whole_gradient(lesson, plan)) {
+    room_.gradients.resize(plan.row_groups);
+    for (Buffer<float>& gradient : room_.gradients) gradient.resize(model.topology.storage_size() + kLineFloats);
+  }
+
+  Outcome outcome;
+  run_team(plan.shares(), [&](const Member& member) {
+    const Outcome own = take_steps(lesson, room_, member);
+    if (member.leads()) outcome = own;
+  });
+  return outcome;
+}
+
+}  // namespace mlp::engine

@@ -1,0 +1,80 @@
+// The three products of a layer, cut into cache-sized tiles, each sent to the kernel that suits it.
+#pragma once
+
+#include "engine/feed.hpp"
+#include "kernels/products.hpp"
+
+namespace mlp::engine {
+
+// libmlp's own dense kernel takes layers of up to this many units, and tiles of up to this many
+// rows. Every other dense product goes to cblas_sgemm.
+constexpr Index kNarrowUnits = 64;
+constexpr Index kFewRows = 4;
+
+// The weights of one layer that one share works on. Both ranges start on a cache line.
+struct Block {
+  const Layer* layer;
+  Range inputs;
+  Range outputs;
+
+  static Block whole(const Layer& layer) { return {&layer, {0, layer.inputs}, {0, layer.outputs}}; }
+
+  // Calls visit(first output, padded count) for each part of `range` that lies in one panel.
+  template <class Visit>
+  static void for_each_panel(Range range, const Visit& visit) {
+    for (Index first = range.begin; first < range.end;) {
+      const Index end = std::min(padded(range.end), (first | (kPanelWidth - 1)) + 1);
+      visit(first, end - first);
+      first = end;
+    }
+  }
+};
+
+// The left operand of a product.
+struct Operand {
+  const float* data = nullptr;
+  Index rows = 0;
+  Index depth = 0;
+  Index row_step = 0;
+  Index depth_step = 1;
+  const kernels::Mask* masks = nullptr;  // [block of depth][row], if it has zeros worth skipping
+  Index mask_stride = 0;
+  float density = 1;
+
+  // `range` starts on a multiple of kMaskBits if there are masks.
+  [[nodiscard]] Operand with_depth(Range range) const;
+  [[nodiscard]] Operand with_rows(Range range) const;
+};
+
+// Masks that an operand of this size needs, either way round.
+constexpr Index mask_count(Index rows, Index depth) {
+  return round_up(rows, kernels::kMaskBits) * ceil_div(depth, kernels::kMaskBits);
+}
+
+// Where the backward product keeps transposed weights.
+struct TransposedWeights {
+  float* data;
+  bool keeps_all;  // or else there is room for one block of kTransposedFloats
+  bool is_current;
+};
+constexpr Index kTransposedFloats = kernels::kMaskBits * kPanelWidth;
+
+struct Multiplier {
+  bool own_kernels = true;
+  Lookahead lookahead;
+
+  // `columns` of `matrix` as an operand for products `width` wide. With room for `masks`, it looks
+  // for zeros.
+  [[nodiscard]] Operand operand(ConstMatrix matrix, Index rows, Range columns, Index width, kernels::Mask* masks) const;
+  static Operand transposed(const Operand& operand, kernels::Mask* masks);
+
+  // outputs = inputs * weights
+  void forward(const Block& block, const Operand& inputs, const float* parameters, Matrix outputs);
+  // upstream = deltas * weights^T
+  void backward(const Block& block, const Operand& deltas, const float* parameters,
+                TransposedWeights transposed, Matrix upstream);
+  // c = a * b for one panel of `layer`, or c += that.
+  void multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index columns, Matrix c, bool accumulate);
+};
+
+}  // namespace mlp::engine

@@ -1,0 +1,138 @@
+// The register tiles of the products.
+#if defined(MLP_KERNELS_TILES_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef MLP_KERNELS_TILES_INL_HPP
+#undef MLP_KERNELS_TILES_INL_HPP
+#else
+#define MLP_KERNELS_TILES_INL_HPP
+#endif
+
+#include "formulas/math-inl.hpp"
+#include "kernels/products.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mlp::HWY_NAMESPACE {
+
+using kernels::Product;
+
+// Two FMA pipes with a latency of four cycles need this many independent sums.
+inline constexpr int kChains = 8;
+inline constexpr int kRegisters = HWY_TARGET <= HWY_AVX3 || HWY_TARGET == HWY_NEON ? 32 : 16;
+
+// Calls step(index) for 0 to kCount - 1, unrolled, so that arrays of vectors stay in registers.
+template <int kCount, class Step>
+HWY_INLINE void unrolled(const Step& step) {
+#pragma GCC unroll 32
+  for (int index = 0; index < kCount; ++index) step(index);
+}
+
+// Calls use(integral_constant<vectors>, column) over runs of at most kMost vectors.
+template <int kMost, class Use>
+HWY_INLINE void for_each_run(Index column, Index columns, const Use& use) {
+  for (; column + kMost * kLanes <= columns; column += kMost * kLanes) {
+    use(std::integral_constant<int, kMost>{}, column);
+  }
+  // What is left is a whole number of cache lines.
+  constexpr int kNext = (kMost - 1) / (kLineFloats / kLanes) * (kLineFloats / kLanes);
+  if constexpr (kNext > 0) {
+    for_each_run<kNext>(column, columns, use);
+  } else {
+    static_assert((kLineFloats / kLanes) % kMost == 0);
+  }
+}
+
+// kRows x kVectors of a product. A tile with few sums splits the depth to have more.
+template <int kRows, int kVectors>
+HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
+  constexpr int kSums = kRows * kVectors;
+  constexpr int kSplit = kSums >= kChains ? 1 : (kSums > 2 ? 2 : 4);
+  float* const c = p.c.row(row) + column;
+  const Index c_stride = p.c.stride;
+  Vec sums[kSplit][kSums];
+  unrolled<kSplit * kSums>([&](int i) HWY_ATTR { sums[i / kSums][i % kSums] = zero(); });
+  if (p.accumulate) {
+    unrolled<kSums>([&](int i) HWY_ATTR { sums[0][i] = load(c + i / kVectors * c_stride + i % kVectors * kLanes); });
+  }
+
+  const float* a = p.a + row * p.a_row_step;
+  const float* b = p.b.data + column;
+  const auto advance = [&](int part) HWY_ATTR {
+    Vec weights[kVectors];
+    unrolled<kVectors>([&](int v) HWY_ATTR { weights[v] = load(b + v * kLanes); });
+    unrolled<kRows>([&](int r) HWY_ATTR {
+      const Vec factor = all(a[r * p.a_row_step]);
+      unrolled<kVectors>([&](int v) HWY_ATTR {
+        sums[part][r * kVectors + v] = hn::MulAdd(factor, weights[v], sums[part][r * kVectors + v]);
+      });
+    });
+    a += p.a_depth_step;
+    b += p.b.stride;
+  };
+  Index left = p.depth;
+  for (; left >= kSplit; left -= kSplit) unrolled<kSplit>(advance);
+  if constexpr (kSplit > 1) {
+    unrolled<kSplit - 1>([&](int part) HWY_ATTR {
+      if (part < left) advance(part);
+    });
+  }
+
+  unrolled<kSums>([&](int i) HWY_ATTR {
+    Vec total = sums[0][i];
+    if constexpr (kSplit > 1) total += sums[1][i];
+    if constexpr (kSplit > 2) total += sums[2][i] + sums[3][i];
+    store(total, c + i / kVectors * c_stride + i % kVectors * kLanes);
+  });
+}
+
+// One row of a product.
+HWY_INLINE void multiply_row(const Product& p, Index row) {
+  for_each_run<kChains>(0, p.columns, [&](auto vectors, Index column) HWY_ATTR {
+    multiply_tile<1, vectors()>(p, row, column);
+  });
+}
+
+// Lane i of the result is the sum of the lanes of vectors[i].
+HWY_INLINE Vec sum_each(Vec (&vectors)[kLanes]) {
+#if HWY_TARGET != HWY_SCALAR
+  // Each round halves the vectors, adding neighbouring lanes. The tree is walked as a queue.
+  Vec queue[2 * kLanes - 1];
+  unrolled<kLanes>([&](int i) HWY_ATTR { queue[i] = vectors[i]; });
+  unrolled<kLanes - 1>([&](int i) HWY_ATTR {
+    const Vec low = queue[2 * i];
+    const Vec high = queue[2 * i + 1];
+    queue[kLanes + i] = hn::ConcatEven(kFloats, high, low) + hn::ConcatOdd(kFloats, high, low);
+  });
+  return queue[2 * kLanes - 2];
+#else
+  return vectors[0];
+#endif
+}
+
+// The dot products of `a` with the first `count` rows of `b`, one a lane; zero in the others.
+HWY_INLINE Vec dot_rows(const float* a, ConstMatrix b, Index count, Index depth) {
+  Vec sums[kLanes];
+  unrolled<kLanes>([&](int i) HWY_ATTR { sums[i] = zero(); });
+  for (Index at = 0; at < depth; at += kLanes) {
+    const Vec factor = load(a + at);
+    unrolled<kLanes>([&](int i) HWY_ATTR {
+      if (i < count) sums[i] = hn::MulAdd(factor, load(b.row(i) + at), sums[i]);
+    });
+  }
+  return sum_each(sums);
+}
+
+// One row of kernels::multiply_by_transposed.
+HWY_INLINE void multiply_row_by_transposed(const Product& p, Index row) {
+  const float* const a = p.a + row * p.a_row_step;
+  for (Index column = 0; column < padded(p.columns); column += kLanes) {
+    const Index left = p.columns - column;
+    const ConstMatrix b = p.b.from(std::min(column, p.columns), 0);
+    const Vec dots = left >= kLanes ? dot_rows(a, b, kLanes, p.depth) : dot_rows(a, b, left, p.depth);
+    float* const c = p.c.row(row) + column;
+    store(p.accumulate ? load(c) + dots : dots, c);
+  }
+}
+
+}  // namespace mlp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
