@@ -1,4 +1,7 @@
 #include "capi/handles.hpp"
+#include "core/team.hpp"
+#include "kernels/blas.hpp"
+#include "kernels/machine.hpp"
 
 using namespace mlp;
 using namespace mlp::capi;
@@ -8,3 +11,23 @@ void* mlp_alloc(size_t bytes) { return allocate_aligned(bytes); }
 void mlp_free(void* memory) { std::free(memory); }
 
 const char* mlp_version() { return MLP_VERSION; }
+
+const char* mlp_system_info(const char* name) {
+  thread_local std::string text;
+  return accessor([&] {
+    const std::map<std::string_view, std::string> facts{
+        {"simd", kernels::simd_name()}, {"blas", kernels::blas_build()}, {"blas_core", kernels::blas_core()},
+        {"blas_threading", kernels::blas_threading()}, {"blas_advice", kernels::blas_advice()},
+        {"threads", to_text(thread_limit(0))}};
+    const auto fact = facts.find(non_null(name, "name"));
+    if (fact == facts.end()) fail(MLP_ERROR_ARGUMENT, "there is no fact named '", name, "'");
+    return (text = fact->second).c_str();
+  });
+}
+
+mlp_status mlp_measure_peak(int threads, double* gflops) {
+  return guarded([&] {
+    check_size(threads, 0, MLP_MAX_THREADS, "the number of threads");
+    deref(gflops, "gflops") = kernels::measure_peak_gflops(thread_limit(threads));
+  });
+}

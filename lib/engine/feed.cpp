@@ -46,13 +46,10 @@ kernels::Answers Feed::gather_answers(const Selection& selection, const AnswerBu
 
 Index Feed::class_of(Index row) const {
   if (rows.classes > 0) return binding.model_class(rows.labels[row]);
-  const auto target = [&](Index output) {
-    return rows.targets.at(row, binding.targets.is_direct() ? output : binding.targets.entries()[output].column);
-  };
-  if (model.task() == Task::binary) return target(0) > 0.5 ? 1 : 0;
+  if (model.task() == Task::binary) return target(row, 0) > 0.5 ? 1 : 0;
   Index best = 0;
   for (Index output = 1; output < model.classes(); ++output) {
-    if (target(output) > target(best)) best = output;
+    if (target(row, output) > target(row, best)) best = output;
   }
   return best;
 }

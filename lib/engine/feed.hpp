@@ -50,6 +50,10 @@ struct Feed {
   void gather_inputs(const Selection& selection, Matrix to, double* scratch) const;
   kernels::Answers gather_answers(const Selection& selection, const AnswerBuffers& to, double* scratch) const;
 
+  // In the user's units.
+  [[nodiscard]] double target(Index row, Index output) const {
+    return rows.targets.at(row, binding.targets.is_direct() ? output : binding.targets.entries()[output].column);
+  }
   // The model's class of a row: its label, or else its likeliest target.
   [[nodiscard]] Index class_of(Index row) const;
   // The output whose target is 1, or -1. A binary model's one output stands for class 1.

@@ -54,11 +54,7 @@ void for_each_tile(const Feed& feed, const Selection& rows, Purpose purpose, Ind
 std::int32_t likeliest_class(const Model& model, const float* outputs) {
   const std::span row(outputs, model.topology.outputs());
   if (!all_finite(row)) return -1;
-  if (model.task() == Task::binary) {
-    const bool logit = model.topology.layers().back().activation.kind == ActivationKind::identity &&
-                       model.loss() == Loss::binary_cross_entropy;
-    return row[0] > (logit ? 0.0F : 0.5F) ? 1 : 0;
-  }
+  if (model.task() == Task::binary) return row[0] > decision_threshold(model) ? 1 : 0;
   return static_cast<std::int32_t>(std::max_element(row.begin(), row.end()) - row.begin());
 }
 
@@ -125,6 +121,11 @@ Index differentiate_tile(const Model& model, Tile& tile, Index first_row, bool r
 }
 
 }  // namespace
+
+float decision_threshold(const Model& model) {
+  const bool logits = model.loss() == Loss::binary_cross_entropy && model.topology.layers().back().activation == Activation{};
+  return logits ? 0.0F : 0.5F;
+}
 
 Index predict(const Feed& feed, const Predictions& to, Index threads) {
   const Model& model = feed.model;

@@ -12,6 +12,9 @@ struct Predictions {
   std::int32_t* classes = nullptr;
 };
 
+// Above this, an output of a binary or multi-label model says yes.
+float decision_threshold(const Model& model);
+
 // Predicts all of the feed's rows, and returns how many came out as NaN. `threads` may be 0.
 Index predict(const Feed& feed, const Predictions& to, Index threads);
 

@@ -5,17 +5,13 @@
 
 namespace mlp::engine {
 
-Outcome Learner::run(const Lesson& lesson) {
+void Learner::prepare(const Lesson& lesson) {
   const Model& model = lesson.feed.model;
   const Index batch = lesson.batches.most_local();
   const Index threads = thread_limit(model.settings.threads);
-  if (batch == room_.plan.batch && threads == threads_) return run(lesson, room_.plan);
+  Plan plan = given_plan_.value_or(room_.plan);
+  if (!given_plan_ && (batch != plan.batch || threads != threads_)) plan = plan_training(model, batch, threads);
   threads_ = threads;
-  return run(lesson, plan_training(model, batch, threads));
-}
-
-Outcome Learner::run(const Lesson& lesson, const Plan& plan) {
-  const Model& model = lesson.feed.model;
   const TileSpec spec{plan.tile_rows, Purpose::train, model.settings.engine != EngineChoice::blas, lesson.feed.encodes(),
                       plan.tiles > 1, model.settings.dropout > 0, 0, plan.unit_groups};
   if (spec != prepared_ || plan != room_.plan) {
@@ -34,9 +30,12 @@ Outcome Learner::run(const Lesson& lesson, const Plan& plan) {
     room_.gradients.resize(plan.row_groups);
     for (Buffer<float>& gradient : room_.gradients) gradient.resize(model.topology.storage_size() + kLineFloats);
   }
+}
 
+Outcome Learner::run(const Lesson& lesson) {
+  prepare(lesson);
   Outcome outcome;
-  run_team(plan.shares(), [&](const Member& member) {
+  run_team(room_.plan.shares(), [&](const Member& member) {
     const Outcome own = take_steps(lesson, room_, member);
     if (member.leads()) outcome = own;
   });

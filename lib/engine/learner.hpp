@@ -24,16 +24,20 @@ struct Classroom {
 
 class Learner {
  public:
-  // Keeps its plan and memory while the lessons stay alike.
+  Learner() = default;
+  // Follows `plan` instead of making its own, for tests and tuning.
+  explicit Learner(const Plan& plan) : given_plan_(plan) {}
+
+  // Plans and takes memory, unless the last lesson was alike. It is all that can throw in run().
+  void prepare(const Lesson& lesson);
   Outcome run(const Lesson& lesson);
-  // For tests: the same with a given plan.
-  Outcome run(const Lesson& lesson, const Plan& plan);
 
   // After a lesson without updates: the gradient of the batch's mean loss, laid out as Parameters.
   [[nodiscard]] const float* gradient() const { return room_.gradients.front().data(); }
   [[nodiscard]] const Plan& plan() const { return room_.plan; }
 
  private:
+  std::optional<Plan> given_plan_;
   Classroom room_;
   std::optional<TileSpec> prepared_;
   Index threads_ = 0;

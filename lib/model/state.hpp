@@ -43,11 +43,11 @@ struct TrainingState {
   std::map<std::string, Parameters> slots;
 
   Index steps = 0;         // optimizer steps so far
-  Index dataset_rows = 0;  // of the run's dataset, over the whole group
+  Index training_rows = 0;  // over the whole group
   Index validation_rows = 0;
   Index epoch_batches = 0;    // done in the unfinished epoch,
-  double epoch_loss_sum = 0;  // with these sums over their rows
-  double epoch_weight_sum = 0;
+  double epoch_loss_sum = 0;  // with their summed loss
+  double epoch_rows = 0;
   double best_loss = std::numeric_limits<double>::infinity();  // of the best epoch
   // Patience is counted from the last loss that was better by "min_improvement".
   double loss_to_beat = std::numeric_limits<double>::infinity();
@@ -58,11 +58,11 @@ struct TrainingState {
   // Calls visit(name, number) for each Index and double; `self` is a TrainingState, const or not.
   static void for_each_number(auto& self, auto&& visit) {
     visit("steps", self.steps);
-    visit("dataset_rows", self.dataset_rows);
+    visit("training_rows", self.training_rows);
     visit("validation_rows", self.validation_rows);
     visit("epoch_batches", self.epoch_batches);
     visit("epoch_loss_sum", self.epoch_loss_sum);
-    visit("epoch_weight_sum", self.epoch_weight_sum);
+    visit("epoch_rows", self.epoch_rows);
     visit("best_loss", self.best_loss);
     visit("loss_to_beat", self.loss_to_beat);
     visit("stale_epochs", self.stale_epochs);

@@ -20,7 +20,7 @@ MLP_API mlp_status mlp_train(const mlp_dataset *dataset, const mlp_options *opti
  * state lives in the model and is saved with it. */
 typedef struct mlp_trainer mlp_trainer;
 
-/* `options` are laid over the model's settings; those that shape the network cannot change. */
+/* `options` become part of the model's settings; those that shape the network cannot change. */
 MLP_API mlp_status mlp_trainer_create(mlp_model *model, const mlp_options *options,
                                       mlp_trainer **trainer);
 MLP_API void mlp_trainer_free(mlp_trainer *trainer);

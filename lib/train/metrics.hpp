@@ -1,0 +1,44 @@
+// How well a model does on a dataset; <mlp/predict.h> names the figures.
+#pragma once
+
+#include <map>
+
+#include "model/model.hpp"
+
+namespace mlp::train {
+
+class Metrics {
+ public:
+  Metrics(const Model& model, const Dataset& dataset, Index threads);
+
+  [[nodiscard]] Index skipped_rows() const { return skipped_; }
+  // Throws for a figure that the task does not have.
+  [[nodiscard]] double get(std::string_view name, Index index) const;
+  void confusion(std::int64_t* counts, Index classes) const;
+
+ private:
+  // For one class, or one output.
+  struct Tally {
+    Index hits = 0;
+    Index predicted = 0;
+    Index actual = 0;
+    double squared_error = 0;
+    double absolute_error = 0;
+    double mean = 0;    // of the targets
+    double spread = 0;  // their squared distances from it
+  };
+
+  void add_class(Index actual, Index predicted);
+  void add_outputs(const double* targets, const double* outputs, double threshold);
+  [[nodiscard]] double figure(std::string_view name, const Tally& tally) const;
+
+  Task task_;
+  Index rows_ = 0;
+  Index skipped_ = 0;
+  Index right_rows_ = 0;
+  double loss_sum_ = 0;
+  std::vector<Tally> tallies_;
+  std::map<std::pair<Index, Index>, Index> mistakes_;  // by actual and predicted class
+};
+
+}  // namespace mlp::train

@@ -1,0 +1,235 @@
+#include "train/run.hpp"
+
+#include <chrono>
+
+#include "engine/optimizer.hpp"
+#include "train/lbfgs.hpp"
+#include "train/schedule.hpp"
+#include "train/windows.hpp"
+
+namespace mlp::train {
+namespace {
+
+using engine::Halt;
+
+// Adds its lifetime to a total.
+class Stopwatch {
+ public:
+  explicit Stopwatch(double& seconds) : seconds_(seconds) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+ private:
+  double& seconds_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+class Run {
+ public:
+  Run(Trainer& trainer, const RunData& data) : trainer_(trainer), data_(data) {}
+
+  StopReason run() {
+    history_.stop_reason = StopReason::none;
+    StopReason reason = reason_to_end();
+    while (reason == StopReason::none) {
+      const double rate = scheduled_rate(settings_, state_, history_.epochs());
+      reason = settings_.optimizer == Optimizer::lbfgs ? iterate_lbfgs() : descend(rate);
+      if (reason == StopReason::stopped) {
+        check_weights();
+        if (!keeps_best() || history_.best_epoch == 0) model_.parameters = state_.latest;
+        break;
+      }
+      end_epoch(rate);
+      if (reason == StopReason::none) reason = reason_to_end();
+      history_.stop_reason = reason;
+      if (tell_host() && reason == StopReason::none) reason = StopReason::stopped;
+    }
+    history_.stop_reason = reason;
+    hooks_.stop_requested = false;
+    if (reason == StopReason::stopped) group_.together([&] { save_checkpoint(); });
+    return reason;
+  }
+
+ private:
+  [[nodiscard]] bool keeps_best() const { return *settings_.patience > 0; }
+
+  [[nodiscard]] StopReason reason_to_end() const {
+    if (settings_.tolerance > 0 && settings_.tolerance_scope == ToleranceScope::epoch && history_.epochs() > 0 &&
+        history_.loss.back() <= settings_.tolerance) {
+      return StopReason::tolerance;
+    }
+    if (keeps_best() && state_.stale_epochs >= *settings_.patience) return StopReason::no_improvement;
+    return history_.epochs() >= *settings_.epochs ? StopReason::epoch_limit : StopReason::none;
+  }
+
+  engine::Batches open_batches(Index window, Rows& rows) {
+    const Stopwatch stopwatch(trainer_.report.seconds);
+    Window opened;
+    group_.together([&] { opened = windows_.open(history_.epochs(), window); });
+    rows = opened.rows;
+    Selection order = opened.order;
+    const Index total = group_.sum(order.size());
+    const Index size = std::clamp<Index>(total, 1, *settings_.batch);
+    if (settings_.order != Order::sampled || total == 0) return {order, size, total};
+
+    const Index steps = std::lrint(static_cast<double>(total) / static_cast<double>(size));  // halves to even
+    const Index own = ceil_div(size * order.size(), total);
+    group_.together([&] { order = windows_.sample(history_.epochs(), window, steps, own); });
+    const Index drawn = group_.sum(own);
+    return {order, drawn, steps * drawn};
+  }
+
+  // The steps between two looks at the stop flag: about a tenth of a second's worth.
+  [[nodiscard]] Index steps_at_once(Index batch) const {
+    constexpr Index kMultiplications = 4'000'000'000;
+    const Index weights = engine::forward_cost(model_.topology);
+    return std::max<Index>(1, kMultiplications / (weights + 1000) / (batch + 8));
+  }
+
+  // One epoch of minibatch steps, or what is left of it.
+  StopReason descend(double rate) {
+    kernels::Learnable learnable;
+    group_.together([&] { learnable = engine::attach_optimizer(settings_, state_.latest, state_); });
+    Index earlier = 0;  // batches in earlier windows
+    for (Index window = 0; window < windows_.count(); ++window) {
+      Rows rows;
+      const engine::Batches batches = open_batches(window, rows);
+      const engine::Feed feed = data_.training.feed(rows);
+      engine::Lesson lesson{feed, batches, {}, learnable, true, rate};
+      if (settings_.tolerance_scope == ToleranceScope::sample) lesson.sample_tolerance = settings_.tolerance;
+
+      const Range steps{0, settings_.drop_last ? batches.total / batches.size : batches.count()};
+      while (state_.epoch_batches - earlier < steps.end) {
+        if (state_.epoch_batches > 0 && tell_progress()) return StopReason::stopped;
+        lesson.steps = steps.chunk(state_.epoch_batches - earlier, steps_at_once(batches.size));
+        if (take_steps(lesson) == Halt::within_tolerance) return StopReason::tolerance;
+      }
+      earlier += steps.end;
+    }
+    return StopReason::none;
+  }
+
+  Halt take_steps(engine::Lesson& lesson) {
+    const Stopwatch stopwatch(trainer_.report.seconds);
+    lesson.steps_before = state_.steps;
+    const engine::Outcome outcome = trainer_.teach(lesson);
+    if (outcome.halt == Halt::not_finite) diverge("the loss is no longer finite");
+    state_.steps += outcome.steps;
+    state_.epoch_batches += outcome.steps;
+    state_.epoch_loss_sum += outcome.loss_sum;
+    state_.epoch_rows += static_cast<double>(outcome.rows);
+    trainer_.report.samples += outcome.rows;
+    return outcome.halt;
+  }
+
+  Lbfgs::Value full_objective(Parameters& point, Parameters& gradient) {
+    std::fill(gradient.begin(), gradient.end(), 0.0F);
+    double loss = 0;
+    for (Index window = 0; window < windows_.count(); ++window) {
+      Window opened;
+      group_.together([&] { opened = windows_.open(0, window); });
+      loss += trainer_.add_gradient(data_.training.feed(opened.rows), opened.order, data_.training.total, point, gradient);
+    }
+    trainer_.report.samples += data_.training.total;
+    return {loss + trainer_.add_penalty(point, gradient), loss};
+  }
+
+  StopReason iterate_lbfgs() {
+    const Stopwatch stopwatch(trainer_.report.seconds);
+    if (!lbfgs_) {
+      lbfgs_.emplace([this](Parameters& point, Parameters& gradient) { return full_objective(point, gradient); }, state_,
+                     settings_.lbfgs_memory);
+    }
+    if (!std::isfinite(lbfgs_->loss())) diverge("the loss is not finite");
+    const bool moved = lbfgs_->iterate();
+    state_.epoch_loss_sum = lbfgs_->loss();
+    state_.epoch_rows = 1;
+    return moved ? StopReason::none : StopReason::no_improvement;
+  }
+
+  void end_epoch(double rate) {
+    const double loss = state_.epoch_loss_sum / state_.epoch_rows;
+    check_weights();
+    check_growth(loss);
+    const double validation_loss = data_.validation ? mean_loss(*data_.validation, model_, state_.latest, group_)
+                                                    : std::numeric_limits<double>::quiet_NaN();
+    const double judged = data_.validation ? validation_loss : loss;
+    if (!std::isfinite(judged)) diverge("the validation loss is not finite");
+    history_.loss.push_back(loss);
+    history_.validation_loss.push_back(validation_loss);
+    history_.learning_rate.push_back(rate);
+    state_.epoch_batches = 0;
+    state_.epoch_loss_sum = 0;
+    state_.epoch_rows = 0;
+    if (judge_epoch(settings_, judged, state_) || !keeps_best()) {
+      model_.parameters = state_.latest;
+      history_.best_epoch = history_.epochs();
+    }
+  }
+
+  void check_weights() {
+    if (!all_finite(state_.latest)) diverge("the weights are no longer finite");
+  }
+
+  // A stable loss can blow up and stay finite. It is held against the first epoch's or, in that
+  // epoch, against that of the initial weights, which the model still has.
+  void check_growth(double loss) {
+    constexpr double kMostGrowth = 1000;
+    if (loss < kMostGrowth) return;
+    const double start = history_.epochs() > 0 ? history_.loss.front() : mean_loss(data_.training, model_, model_.parameters, group_);
+    if (loss > kMostGrowth * std::abs(start)) {
+      diverge(concat("the loss grew from ", static_cast<float>(start), " to ", static_cast<float>(loss)));
+    }
+  }
+
+  [[noreturn]] void diverge(const std::string& symptom) {
+    history_.stop_reason = StopReason::diverged;
+    state_ = {};
+    fail(MLP_ERROR_DIVERGED, "training diverged in epoch ", history_.epochs() + 1, ": ", symptom,
+         ". Lower the learning rate (it was ", *settings_.lr, "), clip the gradient or scale the data");
+  }
+
+  // Runs a callback, and returns whether any process wants to stop.
+  bool wants_stop(const std::function<bool()>& callback) const {
+    bool stop = false;
+    group_.together([&] { stop = callback() || hooks_.stop_requested; });
+    return group_.max(stop ? 1 : 0) > 0;
+  }
+
+  bool tell_progress() const {
+    const double rows = state_.epoch_rows;
+    const double fraction = std::min(1.0, rows / static_cast<double>(data_.training.total));
+    return wants_stop([&] {
+      return hooks_.on_progress && hooks_.on_progress(history_.epochs() + 1, fraction, state_.epoch_loss_sum / rows);
+    });
+  }
+
+  bool tell_host() const {
+    return wants_stop([&] {
+      if (history_.epochs() % hooks_.checkpoint_epochs == 0) save_checkpoint();
+      return hooks_.on_epoch && hooks_.on_epoch(history_.epochs(), history_.loss.back(), history_.validation_loss.back());
+    });
+  }
+
+  void save_checkpoint() const {
+    if (hooks_.save_checkpoint && group_.rank() == 0) hooks_.save_checkpoint();
+  }
+
+  Trainer& trainer_;
+  const RunData& data_;
+  Model& model_ = trainer_.model();
+  const Settings& settings_ = model_.settings;
+  History& history_ = model_.history;
+  TrainingState& state_ = model_.state;
+  const Group& group_ = trainer_.group();
+  Hooks& hooks_ = trainer_.hooks;
+  Windows windows_{data_.training, settings_, group_};
+  std::optional<Lbfgs> lbfgs_;
+};
+
+}  // namespace
+
+StopReason run_epochs(Trainer& trainer, const RunData& data) { return Run(trainer, data).run(); }
+
+}  // namespace mlp::train

@@ -1,0 +1,182 @@
+// Starting a run, and what runs and single steps share.
+#include "train/trainer.hpp"
+
+#include "kernels/sweeps.hpp"
+#include "train/defaults.hpp"
+#include "train/run.hpp"
+#include "train/survey.hpp"
+
+namespace mlp::train {
+namespace {
+
+void check_has_rows(Subset& subset, const Group& group, const char* what) {
+  subset.total = group.sum(subset.count());
+  if (subset.total == 0) fail(MLP_ERROR_DATA, "there are no ", what, " rows");
+}
+
+// Runs `work`, and says that any error of it is about the validation rows.
+void about_validation(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    fail(error.status(), "validation data: ", error.what());
+  }
+}
+
+}  // namespace
+
+Trainer::Trainer(Model& model, const Options& options) : model_(model), asked_(settings_for(model, options)) {
+  model.settings = asked_;
+}
+
+void Trainer::set_group(const Group& group) {
+  group_ = group;
+  group_sum_ = [this](std::span<float> values) { return group_.try_sum(values); };
+  group_is_aligned_ = group.size() == 1;
+}
+
+// Makes sure that all processes will take the same steps, from the weights of rank 0.
+void Trainer::align_group() {
+  if (group_.size() == 1) return;
+  std::string description = concat(model_.topology.inputs(), " ", model_.topology.outputs(), " ", model_.history.epochs(), " ",
+                                   model_.state.steps, " ", model_.state.latest.size(), " ", model_.scaling_is_final ? 1 : 0);
+  for (const Option& option : option_table()) {
+    const std::string_view name = option.name;
+    if (name != "threads" && name != "seed" && name != "engine") description += " " + option_text(option.get(model_.settings));
+  }
+  for (const std::string& name : model_.schema.classes) description += " " + name;
+  for (const Column& column : model_.schema.columns) {
+    description += concat(" ", column.name, column.has_gaps ? "?" : "");
+    for (const std::string& name : column.categories) description += " " + name;
+  }
+  group_.check_alike(description, "their model's shape, names, settings or progress");
+  group_.broadcast(model_.parameters);
+  group_is_aligned_ = true;
+}
+
+// A model that was made from sizes alone takes the names of its first dataset.
+void Trainer::adopt_names(const Dataset& dataset) {
+  const Schema& own = model_.schema;
+  if (!own.columns.empty() || !own.targets.empty() || !own.classes.empty()) return;
+  const Rows& rows = dataset.rows;
+  const bool fits = dataset.schema.inputs(rows.features.columns) == model_.topology.inputs() &&
+                    rows.classes == model_.classes() && (rows.classes > 0 || rows.targets.columns == model_.topology.outputs());
+  if (fits) model_.set_schema(dataset.schema);
+}
+
+RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation) {
+  settle_run(model_, group_.sum(dataset.rows.count), validation != nullptr);
+  std::optional<RunData> data;
+  group_.together([&] {
+    Subset all(model_, dataset);
+    const std::vector<Index> counts = check_and_count(all, model_.classes());
+    if (*model_.settings.validation > 0) {
+      Split split = split_rows(model_, all, counts, *model_.settings.validation, group_.rank());
+      data.emplace(RunData{std::move(split.training), std::move(split.validation)});
+    } else {
+      data.emplace(RunData{std::move(all), std::nullopt});
+    }
+    if (validation == nullptr) return;
+    about_validation([&] { check_and_count(data->validation.emplace(model_, *validation), 0); });
+  });
+  Subset& training = data->training;
+  check_has_rows(training, group_, "training");
+  fit_fills(model_, training, group_);
+  training.bind_again();
+  const Statistics inputs = survey_inputs(model_, training, group_);
+  normalise_weights(training, class_weights(model_, training, group_), group_);
+
+  if (validation == nullptr && data->validation && group_.sum(data->validation->count()) == 0) data->validation.reset();
+  if (data->validation) {
+    const auto survey = [&] {
+      check_has_rows(*data->validation, group_, "validation");
+      data->validation->bind_again();
+      survey_inputs(model_, *data->validation, group_);
+      normalise_weights(*data->validation, training.weighting.classes, group_);
+    };
+    validation == nullptr ? survey() : about_validation(survey);
+  }
+  train::fit_scaling(model_, training, inputs, group_);
+  report = {training.total, data->validation ? data->validation->total : 0};
+  return std::move(*data);
+}
+
+StopReason Trainer::fit(const Dataset& dataset, const Dataset* validation) {
+  const Settings before = model_.settings;
+  model_.settings = asked_;
+  if (model_.scaling_is_final) {
+    model_.settings.scale = before.scale;
+    model_.settings.target_scale = before.target_scale;
+  }
+  adopt_names(dataset);
+  align_group();
+  const RunData data = prepare(dataset, validation);
+  group_.together([&] {
+    model_.history = {};
+    model_.state = {};
+    model_.state.latest = model_.parameters;
+  });
+  model_.state.training_rows = report.training_rows;
+  model_.state.validation_rows = report.validation_rows;
+  return run_epochs(*this, data);
+}
+
+StopReason Trainer::resume(const Dataset& dataset, const Dataset* validation) {
+  align_group();
+  const TrainingState& state = model_.state;
+  if (state.latest.empty()) {
+    fail(MLP_ERROR_ARGUMENT, "the model has no run to resume; a new one can start from its weights");
+  }
+  const RunData data = prepare(dataset, validation);
+  if (report.training_rows != state.training_rows || report.validation_rows != state.validation_rows) {
+    fail(MLP_ERROR_DATA, "the run to resume had ", state.training_rows, " training and ", state.validation_rows,
+         " validation rows, but this one has ", report.training_rows, " and ", report.validation_rows);
+  }
+  return run_epochs(*this, data);
+}
+
+void Trainer::fit_scaling(const Dataset& sample) {
+  if (model_.scaling_is_final) {
+    fail(MLP_ERROR_ARGUMENT, "the model has been trained or given a scaling already, and its weights depend on it");
+  }
+  adopt_names(sample);
+  align_group();
+  std::optional<Subset> all;
+  group_.together([&] { check_and_count(all.emplace(model_, sample), 0); });
+  check_has_rows(*all, group_, "sample");
+  fit_fills(model_, *all, group_);
+  all->bind_again();
+  train::fit_scaling(model_, *all, survey_inputs(model_, *all, group_), group_);
+}
+
+engine::Outcome Trainer::teach(engine::Lesson& lesson) {
+  lesson.rank = group_.rank();
+  if (group_.size() > 1) {
+    lesson.group_sum = &group_sum_;
+    group_.together([&] { learner_.prepare(lesson); });
+  }
+  const engine::Outcome outcome = learner_.run(lesson);
+  if (outcome.halt == engine::Halt::group_failed) fail_exchange();
+  return outcome;
+}
+
+double Trainer::add_gradient(const engine::Feed& feed, const Selection& rows, Index total, Parameters& point, Parameters& sum) {
+  const Index here = group_.sum(rows.size());
+  if (here == 0) return 0;
+  engine::Lesson lesson{feed, {rows, here, here}, {0, 1}, {point.data()}, false};
+  const engine::Outcome outcome = teach(lesson);
+  if (outcome.halt != engine::Halt::none) return std::numeric_limits<double>::infinity();
+  const auto share = static_cast<float>(static_cast<double>(here) / static_cast<double>(total));
+  kernels::add_scaled({1, std::ssize(sum)}, {sum.data(), 0}, share, {learner_.gradient(), 0}, {sum.data(), 0});
+  return outcome.loss_sum / static_cast<double>(total);
+}
+
+double Trainer::add_penalty(const Parameters& point, Parameters& sum) const {
+  const double l2 = model_.settings.l2;
+  if (l2 == 0) return 0;
+  const Index weights = model_.topology.weight_storage_size();
+  kernels::add_scaled({1, weights}, {sum.data(), 0}, static_cast<float>(l2), {point.data(), 0}, {sum.data(), 0});
+  return l2 / 2 * kernels::dot(point.data(), point.data(), weights);
+}
+
+}  // namespace mlp::train
