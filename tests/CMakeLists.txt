@@ -30,3 +30,9 @@ if(MLP_BUILD_TOOL)
   mlp_add_tests(cli mlp::mlp)
   mlp_use_tool(cli)
 endif()
+
+add_library(test_reference STATIC support/reference.cpp)
+target_include_directories(test_reference PRIVATE . ../lib/include)
+mlp_add_tests(unit test_reference mlp_objects)
+mlp_add_tests(api test_reference mlp::mlp hwy::hwy)
+target_include_directories(test_api PRIVATE ../lib) # for the list of instruction sets

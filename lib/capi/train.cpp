@@ -14,14 +14,19 @@ namespace {
 
 mlp_status status_for(StopReason reason, const Model& model) {
   const Settings& settings = model.settings;
-  if (reason == StopReason::stopped) return mlp_set_error(MLP_STOPPED, "training was stopped on request");
+  if (reason == StopReason::stopped)
+    return mlp_set_error(MLP_STOPPED, "training was stopped on request");
   if (settings.tolerance == 0 || reason == StopReason::tolerance) return MLP_OK;
-  const char* const remedy = reason == StopReason::epoch_limit ? "raise the epoch limit" : "it no longer improves";
-  return mlp_set_error(MLP_NOT_CONVERGED, concat("the loss did not come within the tolerance of ", settings.tolerance, " in ",
-                                                 model.history.epochs(), " epochs: ", remedy).c_str());
+  const char* const remedy =
+      reason == StopReason::epoch_limit ? "raise the epoch limit" : "it no longer improves";
+  return mlp_set_error(MLP_NOT_CONVERGED,
+                       concat("the loss did not come within the tolerance of ", settings.tolerance,
+                              " in ", model.history.epochs(), " epochs: ", remedy)
+                           .c_str());
 }
 
-mlp_status step_on(mlp_trainer* trainer, mlp_type type, Index rows, const void* x, Index inputs, double* loss, const auto& add_answers) {
+mlp_status step_on(mlp_trainer* trainer, mlp_type type, Index rows, const void* x, Index inputs,
+                   double* loss, const auto& add_answers) {
   return guarded([&] {
     static const Schema unnamed;
     const Model& model = deref(trainer, "trainer").model();
@@ -41,8 +46,11 @@ mlp_status step_on(mlp_trainer* trainer, mlp_type type, Index rows, const void* 
 mlp_status mlp_train(const mlp_dataset* dataset, const mlp_options* options, mlp_model** model) {
   mlp_status status = mlp_model_create_for(dataset, options, model);
   if (status != MLP_OK) return status;
-  status = guarded([&] { return status_for(train::Trainer(**model, or_none(options)).fit(*dataset, nullptr), **model); });
-  if (status != MLP_OK && status != MLP_NOT_CONVERGED) mlp_model_free(std::exchange(*model, nullptr));
+  status = guarded([&] {
+    return status_for(train::Trainer(**model, or_none(options)).fit(*dataset, nullptr), **model);
+  });
+  if (status != MLP_OK && status != MLP_NOT_CONVERGED)
+    mlp_model_free(std::exchange(*model, nullptr));
   return status;
 }
 
@@ -55,29 +63,34 @@ mlp_status mlp_trainer_create(mlp_model* model, const mlp_options* options, mlp_
 
 void mlp_trainer_free(mlp_trainer* trainer) { delete trainer; }
 
-mlp_status mlp_trainer_fit(mlp_trainer* trainer, const mlp_dataset* dataset, const mlp_dataset* validation) {
+mlp_status mlp_trainer_fit(mlp_trainer* trainer, const mlp_dataset* dataset,
+                           const mlp_dataset* validation) {
   return guarded([&] {
     const StopReason reason = deref(trainer, "trainer").fit(deref(dataset, "dataset"), validation);
     return status_for(reason, trainer->model());
   });
 }
 
-mlp_status mlp_trainer_resume(mlp_trainer* trainer, const mlp_dataset* dataset, const mlp_dataset* validation) {
+mlp_status mlp_trainer_resume(mlp_trainer* trainer, const mlp_dataset* dataset,
+                              const mlp_dataset* validation) {
   return guarded([&] {
-    const StopReason reason = deref(trainer, "trainer").resume(deref(dataset, "dataset"), validation);
+    const StopReason reason =
+        deref(trainer, "trainer").resume(deref(dataset, "dataset"), validation);
     return status_for(reason, trainer->model());
   });
 }
 
 mlp_status mlp_trainer_on_epoch(mlp_trainer* trainer, mlp_epoch_callback callback, void* user) {
   return guarded([&] {
-    deref(trainer, "trainer").hooks.on_epoch = [=](Index epoch, double loss, double validation_loss) {
+    deref(trainer, "trainer").hooks.on_epoch = [=](Index epoch, double loss,
+                                                   double validation_loss) {
       return callback != nullptr && callback(user, epoch, loss, validation_loss) != 0;
     };
   });
 }
 
-mlp_status mlp_trainer_on_progress(mlp_trainer* trainer, mlp_progress_callback callback, void* user) {
+mlp_status mlp_trainer_on_progress(mlp_trainer* trainer, mlp_progress_callback callback,
+                                   void* user) {
   return guarded([&] {
     deref(trainer, "trainer").hooks.on_progress = [=](Index epoch, double fraction, double loss) {
       return callback != nullptr && callback(user, epoch, fraction, loss) != 0;
@@ -95,7 +108,9 @@ mlp_status mlp_trainer_set_checkpoint(mlp_trainer* trainer, const char* path, in
       if (trainer->group().rank() == 0) io::check_output(path, MLP_KIND_MODEL, 0);
     });
     hooks.checkpoint_epochs = epochs;
-    hooks.save_checkpoint = [trainer, file = std::string(path)] { io::save_model(trainer->model(), file, 0); };
+    hooks.save_checkpoint = [trainer, file = std::string(path)] {
+      io::save_model(trainer->model(), file, 0);
+    };
   });
 }
 
@@ -110,7 +125,9 @@ double mlp_trainer_statistic(const mlp_trainer* trainer, const char* name) {
   if (wanted == "samples") return static_cast<double>(trainer->report.samples);
   if (wanted == "seconds") return trainer->report.seconds;
   if (wanted == "samples_per_second") {
-    return trainer->report.seconds > 0 ? static_cast<double>(trainer->report.samples) / trainer->report.seconds : 0;
+    return trainer->report.seconds > 0
+               ? static_cast<double>(trainer->report.samples) / trainer->report.seconds
+               : 0;
   }
   return std::numeric_limits<double>::quiet_NaN();
 }
@@ -118,7 +135,8 @@ double mlp_trainer_statistic(const mlp_trainer* trainer, const char* name) {
 const char* mlp_trainer_plan(const mlp_trainer* trainer) {
   return accessor([&] {
     const engine::Plan& plan = deref(trainer, "trainer").plan();
-    return (trainer->plan_text = plan.batch == 0 ? "" : engine::describe(plan, trainer->model())).c_str();
+    return (trainer->plan_text = plan.batch == 0 ? "" : engine::describe(plan, trainer->model()))
+        .c_str();
   });
 }
 
@@ -129,16 +147,17 @@ mlp_status mlp_trainer_step(mlp_trainer* trainer, const mlp_dataset* batch, doub
   });
 }
 
-mlp_status mlp_trainer_step_targets(mlp_trainer* trainer, mlp_type type, int64_t rows, const void* x, int64_t inputs,
-                                    const void* y, int64_t outputs, double* loss) {
+mlp_status mlp_trainer_step_targets(mlp_trainer* trainer, mlp_type type, int64_t rows,
+                                    const void* x, int64_t inputs, const void* y, int64_t outputs,
+                                    double* loss) {
   return step_on(trainer, type, rows, x, inputs, loss, [&](const Model& model, Rows& batch) {
     check_count(outputs, model.topology.outputs(), "outputs");
     batch.targets = checked_array(type, rows, y, outputs, outputs, "y");
   });
 }
 
-mlp_status mlp_trainer_step_labels(mlp_trainer* trainer, mlp_type type, int64_t rows, const void* x, int64_t inputs,
-                                   const int32_t* labels, double* loss) {
+mlp_status mlp_trainer_step_labels(mlp_trainer* trainer, mlp_type type, int64_t rows, const void* x,
+                                   int64_t inputs, const int32_t* labels, double* loss) {
   return step_on(trainer, type, rows, x, inputs, loss, [&](const Model& model, Rows& batch) {
     batch.labels = rows > 0 ? non_null(labels, "labels") : labels;
     batch.classes = std::max<Index>(1, model.classes());
@@ -149,17 +168,21 @@ mlp_status mlp_trainer_fit_scaling(mlp_trainer* trainer, const mlp_dataset* samp
   return guarded([&] { deref(trainer, "trainer").fit_scaling(deref(sample, "sample")); });
 }
 
-mlp_status mlp_trainer_gradient(mlp_trainer* trainer, const mlp_dataset* batch, double* loss, float* gradient, int64_t count) {
+mlp_status mlp_trainer_gradient(mlp_trainer* trainer, const mlp_dataset* batch, double* loss,
+                                float* gradient, int64_t count) {
   return guarded([&] {
     check_count(count, deref(trainer, "trainer").model().topology.parameter_count(), "parameters");
-    const double objective = trainer->gradient(deref(batch, "batch"), non_null(gradient, "gradient"));
+    const double objective =
+        trainer->gradient(deref(batch, "batch"), non_null(gradient, "gradient"));
     if (loss != nullptr) *loss = objective;
   });
 }
 
-mlp_status mlp_trainer_set_group(mlp_trainer* trainer, int rank, int size, mlp_reduce_callback reduce, void* user) {
+mlp_status mlp_trainer_set_group(mlp_trainer* trainer, int rank, int size,
+                                 mlp_reduce_callback reduce, void* user) {
   return guarded([&] {
-    if (rank < 0 || rank >= size) fail(MLP_ERROR_ARGUMENT, "there is no rank ", rank, " in a group of ", size);
+    if (rank < 0 || rank >= size)
+      fail(MLP_ERROR_ARGUMENT, "there is no rank ", rank, " in a group of ", size);
     deref(trainer, "trainer").set_group({rank, size, non_null(reduce, "reduce"), user});
   });
 }

@@ -75,7 +75,7 @@ void run_team(Index shares, void (*job)(const void*, const Member&), const void*
     work(0, 1);
     return;
   }
-#pragma omp parallel num_threads(static_cast<int>(shares))
+#pragma omp parallel num_threads(static_cast <int>(shares))
   work(omp_get_thread_num(), omp_get_num_threads());
 }
 

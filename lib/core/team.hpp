@@ -55,7 +55,10 @@ void run_team(Index shares, void (*job)(const void*, const Member&), const void*
 template <class Job>
 void run_team(Index shares, const Job& job) {
   run_team(
-      shares, [](const void* context, const Member& member) { (*static_cast<const Job*>(context))(member); },
+      shares,
+      [](const void* context, const Member& member) {
+        (*static_cast<const Job*>(context))(member);
+      },
       &job);
 }
 

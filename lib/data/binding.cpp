@@ -17,12 +17,13 @@ std::vector<Index> in_order(Index count) {
 }
 
 // For each of `wanted`, which must all be there, its index in `present`.
-std::vector<Index> find_all(const std::vector<std::string>& wanted, const std::vector<std::string>& present,
-                            const char* what) {
+std::vector<Index> find_all(const std::vector<std::string>& wanted,
+                            const std::vector<std::string>& present, const char* what) {
   if (wanted == present) return in_order(std::ssize(wanted));
   std::vector<Index> indices = match_names(wanted, present);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (indices[i] < 0) fail(MLP_ERROR_DATA, "the data has no ", what, " '", wanted[i], "', or more than one");
+    if (indices[i] < 0)
+      fail(MLP_ERROR_DATA, "the data has no ", what, " '", wanted[i], "', or more than one");
   }
   return indices;
 }
@@ -33,14 +34,17 @@ std::vector<std::string> column_names(const Schema& schema) {
   return names;
 }
 
-std::vector<Index> bind_categories(const Shape& model, Index column, const Shape& dataset, Index source) {
+std::vector<Index> bind_categories(const Shape& model, Index column, const Shape& dataset,
+                                   Index source) {
   const std::vector<std::string> none;
-  const auto& wanted = model.schema.columns.empty() ? none : model.schema.columns[column].categories;
+  const auto& wanted =
+      model.schema.columns.empty() ? none : model.schema.columns[column].categories;
   if (dataset.schema.columns.empty()) return in_order(std::ssize(wanted));
   const auto& present = dataset.schema.columns[source].categories;
   if (wanted.empty() != present.empty()) {
     fail(MLP_ERROR_DATA, dataset.schema.describe_column(source), " holds ",
-         present.empty() ? "numbers, but the model expects categories" : "categories, but the model expects numbers");
+         present.empty() ? "numbers, but the model expects categories"
+                         : "categories, but the model expects numbers");
   }
   return match_names(present, wanted);
 }
@@ -51,14 +55,16 @@ ColumnMap bind_targets(const Shape& model, const Shape& dataset) {
   const auto& present = dataset.schema.targets;
   if (std::ssize(wanted) != model.targets || present.empty() || dataset.targets == 1) {
     if (dataset.targets != model.targets) {
-      fail(MLP_ERROR_DATA, "the data has ", dataset.targets, " targets, but the model has ", model.targets, " outputs");
+      fail(MLP_ERROR_DATA, "the data has ", dataset.targets, " targets, but the model has ",
+           model.targets, " outputs");
     }
     return {};
   }
   const std::vector<Index> sources = find_all(wanted, present, "target");
   if (sources == in_order(dataset.targets)) return {};
   std::vector<ColumnMap::Entry> entries;
-  for (const Index source : sources) entries.push_back({source, std::ssize(entries), 1, {}, false, kNan});
+  for (const Index source : sources)
+    entries.push_back({source, std::ssize(entries), 1, {}, false, kNan});
   return ColumnMap(std::move(entries));
 }
 
@@ -66,7 +72,8 @@ ColumnMap bind_targets(const Shape& model, const Shape& dataset) {
 
 double ColumnMap::Entry::translate(double cell) const {
   if (categories.empty()) return cell;
-  const bool is_index = cell >= 0 && cell < static_cast<double>(categories.size()) && cell == std::floor(cell);
+  const bool is_index =
+      cell >= 0 && cell < static_cast<double>(categories.size()) && cell == std::floor(cell);
   const Index category = is_index ? categories[static_cast<Index>(cell)] : -1;
   return category < 0 ? kNan : static_cast<double>(category);
 }
@@ -98,19 +105,22 @@ ColumnMap bind_features(const Shape& model, const Shape& dataset) {
                                dataset.columns == model.schema.inputs(model.columns);
   if (encoded_already) return {};
   if (!by_name && dataset.columns != model.columns) {
-    fail(MLP_ERROR_DATA, "the data has ", dataset.columns, " feature columns, but the model has ", model.columns);
+    fail(MLP_ERROR_DATA, "the data has ", dataset.columns, " feature columns, but the model has ",
+         model.columns);
   }
   if (model.schema.columns.empty() && dataset.schema.columns.empty()) return {};
 
   const std::vector<Index> sources =
-      by_name ? find_all(column_names(model.schema), column_names(dataset.schema), "column") : in_order(model.columns);
+      by_name ? find_all(column_names(model.schema), column_names(dataset.schema), "column")
+              : in_order(model.columns);
   std::vector<ColumnMap::Entry> entries;
   bool direct = dataset.columns == model.columns;
   const Column plain;
   for (Index index = 0, input = 0; index < model.columns; ++index) {
     const Column& column = model.schema.columns.empty() ? plain : model.schema.columns[index];
-    entries.push_back({sources[index], input, column.inputs(), bind_categories(model, index, dataset, sources[index]),
-                       column.has_gaps, column.fill});
+    entries.push_back({sources[index], input, column.inputs(),
+                       bind_categories(model, index, dataset, sources[index]), column.has_gaps,
+                       column.fill});
     input += column.inputs();
     direct &= sources[index] == index && column.categories.empty() && !column.has_gaps;
   }

@@ -43,7 +43,8 @@ struct Shape {
   Index classes;
 
   static Shape of(const Dataset& dataset) {
-    return {dataset.schema, dataset.rows.features.columns, dataset.rows.targets.columns, dataset.rows.classes};
+    return {dataset.schema, dataset.rows.features.columns, dataset.rows.targets.columns,
+            dataset.rows.classes};
   }
 };
 

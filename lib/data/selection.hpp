@@ -14,7 +14,9 @@ struct Selection {
   const RowNumber* order = nullptr;  // null: consecutive rows
   Range positions;                   // in `order`, or else the rows themselves
 
-  static Selection of(std::span<const RowNumber> rows) { return {rows.data(), {0, std::ssize(rows)}}; }
+  static Selection of(std::span<const RowNumber> rows) {
+    return {rows.data(), {0, std::ssize(rows)}};
+  }
   static Selection first(Index rows) { return {nullptr, {0, rows}}; }
 
   [[nodiscard]] Index size() const { return positions.size(); }

@@ -7,9 +7,10 @@ namespace {
 
 void gather_columns(const ColumnMap& map, const ArrayView& from, const Selection& selection,
                     const Scaling& scaling, Matrix to, double* scratch) {
-  for_each_encoded(map, from, selection, scratch, [&](const ArrayView& array, const Selection& rows, Index first) {
-    kernels::gather(array, rows, scaling, to.from(first, 0));
-  });
+  for_each_encoded(map, from, selection, scratch,
+                   [&](const ArrayView& array, const Selection& rows, Index first) {
+                     kernels::gather(array, rows, scaling, to.from(first, 0));
+                   });
 }
 
 void prefetch_rows(const ArrayView& array, const Selection& rows) {
@@ -29,16 +30,19 @@ void Feed::gather_inputs(const Selection& selection, Matrix to, double* scratch)
   gather_columns(binding.features, rows.features, selection, model.input_scaling, to, scratch);
 }
 
-kernels::Answers Feed::gather_answers(const Selection& selection, const AnswerBuffers& to, double* scratch) const {
+kernels::Answers Feed::gather_answers(const Selection& selection, const AnswerBuffers& to,
+                                      double* scratch) const {
   kernels::Answers answers{nullptr, to.targets, nullptr};
   if (rows.classes > 0) {
     for (Index i = 0; i < selection.size(); ++i) to.hot_outputs[i] = hot_output(selection[i]);
     answers.hot_outputs = to.hot_outputs;
   } else {
-    gather_columns(binding.targets, rows.targets, selection, model.output_scaling, to.targets, scratch);
+    gather_columns(binding.targets, rows.targets, selection, model.output_scaling, to.targets,
+                   scratch);
   }
   if (is_weighted()) {
-    for (Index i = 0; i < selection.size(); ++i) to.weights[i] = static_cast<float>(weight_of(selection[i]));
+    for (Index i = 0; i < selection.size(); ++i)
+      to.weights[i] = static_cast<float>(weight_of(selection[i]));
     answers.weights = to.weights;
   }
   return answers;
@@ -56,14 +60,15 @@ Index Feed::class_of(Index row) const {
 
 double Feed::weight_of(Index row) const {
   const double own = rows.weights.columns > 0 ? rows.weights.at(row, 0) : 1;
-  return own * weighting->factor * (weighting->classes.empty() ? 1 : weighting->classes[class_of(row)]);
+  return own * weighting->factor *
+         (weighting->classes.empty() ? 1 : weighting->classes[class_of(row)]);
 }
 
 kernels::Objective objective_of(const Model& model, bool smooth_labels) {
   const double smoothing = smooth_labels ? model.settings.label_smoothing : 0;
   const auto classes = static_cast<double>(std::max<Index>(2, model.classes()));
-  return {model.loss(), static_cast<float>(model.settings.huber_delta), static_cast<float>(1 - smoothing),
-          static_cast<float>(smoothing / classes)};
+  return {model.loss(), static_cast<float>(model.settings.huber_delta),
+          static_cast<float>(1 - smoothing), static_cast<float>(smoothing / classes)};
 }
 
 void Lookahead::aim(const Rows* rows, const Selection& next) {
@@ -79,7 +84,8 @@ void Lookahead::prefetch() {
   done_ += pace_;
   prefetch_rows(rows_->features, some);
   prefetch_rows(rows_->targets, some);
-  for (Index i = 0; i < some.size() && rows_->classes > 0; ++i) __builtin_prefetch(rows_->labels + some[i], 0, 2);
+  for (Index i = 0; i < some.size() && rows_->classes > 0; ++i)
+    __builtin_prefetch(rows_->labels + some[i], 0, 2);
 }
 
 }  // namespace mlp::engine

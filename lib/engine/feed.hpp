@@ -19,7 +19,8 @@ void for_each_encoded(const ColumnMap& map, const ArrayView& from, const Selecti
   for (Index first = 0; first < selection.size(); first += kEncodedRows) {
     const Selection some = selection.chunk(first, kEncodedRows);
     for (Index i = 0; i < some.size(); ++i) map.encode(from, some[i], scratch + i * map.width());
-    visit(ArrayView{scratch, MLP_FLOAT64, map.width(), map.width()}, Selection::first(some.size()), first);
+    visit(ArrayView{scratch, MLP_FLOAT64, map.width(), map.width()}, Selection::first(some.size()),
+          first);
   }
 }
 
@@ -42,17 +43,21 @@ struct Feed {
   Rows rows;
   const Weighting* weighting = nullptr;  // null: every row counts once
 
-  [[nodiscard]] bool encodes() const { return !binding.features.is_direct() || !binding.targets.is_direct(); }
+  [[nodiscard]] bool encodes() const {
+    return !binding.features.is_direct() || !binding.targets.is_direct();
+  }
   [[nodiscard]] bool is_weighted() const {
     return weighting != nullptr && (rows.weights.columns > 0 || !weighting->classes.empty());
   }
 
   void gather_inputs(const Selection& selection, Matrix to, double* scratch) const;
-  kernels::Answers gather_answers(const Selection& selection, const AnswerBuffers& to, double* scratch) const;
+  kernels::Answers gather_answers(const Selection& selection, const AnswerBuffers& to,
+                                  double* scratch) const;
 
   // In the user's units.
   [[nodiscard]] double target(Index row, Index output) const {
-    return rows.targets.at(row, binding.targets.is_direct() ? output : binding.targets.entries()[output].column);
+    return rows.targets.at(
+        row, binding.targets.is_direct() ? output : binding.targets.entries()[output].column);
   }
   // The model's class of a row: its label, or else its likeliest target.
   [[nodiscard]] Index class_of(Index row) const;

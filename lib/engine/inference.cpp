@@ -13,7 +13,8 @@ namespace mlp::engine {
 namespace {
 
 Index tile_rows(const Topology& topology, Index rows) {
-  // At least this many tiles, where each can still have a fair number of rows, for threads to share.
+  // At least this many tiles, where each can still have a fair number of rows, for threads to
+  // share.
   constexpr Index kLeastTiles = 8;
   const Index part = std::min(rows, std::max<Index>(64, round_up(ceil_div(rows, kLeastTiles), 8)));
   return tile_rows_for(topology, part, topology.storage_size() * Index{sizeof(float)});
@@ -21,21 +22,23 @@ Index tile_rows(const Topology& topology, Index rows) {
 
 // Calls work(tile, its rows, its number, is the thread's first) with each tile's inputs loaded.
 template <class Work>
-void for_each_tile(const Feed& feed, const Selection& rows, Purpose purpose, Index threads, const Work& work) {
+void for_each_tile(const Feed& feed, const Selection& rows, Purpose purpose, Index threads,
+                   const Work& work) {
   const Topology& topology = feed.model.topology;
   const Index size = tile_rows(topology, rows.size());
   const Index count = ceil_div(rows.size(), size);
   if (count == 0) return;
   constexpr Index kWorkForAThread = 500'000;  // multiplications that outweigh waking it
-  const Index worthwhile = std::min(count, rows.size() * (forward_cost(topology) + 256) / kWorkForAThread);
+  const Index worthwhile =
+      std::min(count, rows.size() * (forward_cost(topology) + 256) / kWorkForAThread);
   const Index shares = worthwhile < 2 ? 1 : std::min(worthwhile, thread_limit(threads));
 
   // The calling thread's, and kept, so that a warm call allocates nothing.
   thread_local std::vector<Tile> kept_tiles;
   std::vector<Tile>& tiles = kept_tiles;
   if (std::ssize(tiles) < shares) tiles.resize(shares);
-  const TileSpec spec{size, purpose, feed.model.settings.engine != EngineChoice::blas, feed.encodes(),
-                      purpose == Purpose::differentiate};
+  const TileSpec spec{size, purpose, feed.model.settings.engine != EngineChoice::blas,
+                      feed.encodes(), purpose == Purpose::differentiate};
   for (Index share = 0; share < shares; ++share) tiles[share].prepare(topology, spec);
 
   run_team(shares, [&](const Member& member) {
@@ -43,7 +46,8 @@ void for_each_tile(const Feed& feed, const Selection& rows, Purpose purpose, Ind
       const Range own = split(count, share, shares);
       for (Index number = own.begin; number < own.end; ++number) {
         const Selection selection = rows.chunk(number * size, size);
-        tiles[share].load(feed, selection, rows.chunk((number + 1) * size, number + 1 < own.end ? size : 0));
+        tiles[share].load(feed, selection,
+                          rows.chunk((number + 1) * size, number + 1 < own.end ? size : 0));
         work(tiles[share], selection, number, number == own.begin);
       }
     });
@@ -69,7 +73,8 @@ void back_to_inputs(const Model& model, Tile& tile, bool reuse_transposed) {
       kernels::softmax_backward(extent, tile.outputs(index), tile.upstream(layer.outputs));
     }
     kernels::chain(extent, tile.upstream(layer.outputs), tile.slopes(index), deltas, nullptr);
-    tile.multiply_backward(index, deltas, model.parameters.data(), reuse_transposed, tile.upstream(layer.inputs));
+    tile.multiply_backward(index, deltas, model.parameters.data(), reuse_transposed,
+                           tile.upstream(layer.inputs));
   }
 }
 
@@ -84,9 +89,11 @@ double seed_row(const Model& model, const T* vector, Index output, float* seed) 
     return scale[output];
   }
   double largest = std::numeric_limits<double>::min();
-  for (Index i = 0; i < std::ssize(scale); ++i) largest = std::max(largest, std::abs(vector[i] * scale[i]));
+  for (Index i = 0; i < std::ssize(scale); ++i)
+    largest = std::max(largest, std::abs(vector[i] * scale[i]));
   const double reciprocal = 1 / largest;
-  for (Index i = 0; i < std::ssize(scale); ++i) seed[i] = static_cast<float>(vector[i] * scale[i] * reciprocal);
+  for (Index i = 0; i < std::ssize(scale); ++i)
+    seed[i] = static_cast<float>(vector[i] * scale[i] * reciprocal);
   return largest;
 }
 
@@ -106,7 +113,8 @@ Index differentiate_tile(const Model& model, Tile& tile, Index first_row, bool r
       float* const seed = tile.upstream(outputs).row(row);
       factors[row] = seed_row(model, vector, pass, seed);
       const auto size = static_cast<std::size_t>(outputs);
-      if (all_finite({predicted.row(row), size}) && (vector == nullptr || all_finite({seed, size}))) continue;
+      if (all_finite({predicted.row(row), size}) && (vector == nullptr || all_finite({seed, size})))
+        continue;
       factors[row] = std::numeric_limits<double>::quiet_NaN();
       failed += pass == 0 ? 1 : 0;
     }
@@ -114,7 +122,8 @@ Index differentiate_tile(const Model& model, Tile& tile, Index first_row, bool r
     for (Index row = 0; row < tile.rows(); ++row) {
       const float* const from = tile.upstream(inputs).row(row);
       T* const to = derivatives.row<T>((first_row + row) * passes + pass);
-      for (Index i = 0; i < inputs; ++i) to[i] = static_cast<T>(from[i] * factors[row] * reciprocal[i]);
+      for (Index i = 0; i < inputs; ++i)
+        to[i] = static_cast<T>(from[i] * factors[row] * reciprocal[i]);
     }
   }
   return failed;
@@ -123,7 +132,8 @@ Index differentiate_tile(const Model& model, Tile& tile, Index first_row, bool r
 }  // namespace
 
 float decision_threshold(const Model& model) {
-  const bool logits = model.loss() == Loss::binary_cross_entropy && model.topology.layers().back().activation == Activation{};
+  const bool logits = model.loss() == Loss::binary_cross_entropy &&
+                      model.topology.layers().back().activation == Activation{};
   return logits ? 0.0F : 0.5F;
 }
 
@@ -133,42 +143,49 @@ Index predict(const Feed& feed, const Predictions& to, Index threads) {
   std::atomic<Index> failed{0};
   for_each_tile(feed, Selection::first(feed.rows.count), Purpose::predict, threads,
                 [&](Tile& tile, const Selection& rows, Index /*number*/, bool /*first*/) {
-    tile.forward(model.parameters.data(), model.topology.layers()[last].activation);
-    Index nan_rows = 0;
-    for (Index i = 0; i < rows.size() && to.classes != nullptr; ++i) {
-      to.classes[rows[i]] = likeliest_class(model, tile.outputs(last).row(i));
-      nan_rows += to.classes[rows[i]] < 0 ? 1 : 0;
-    }
-    if (to.values.data != nullptr) {
-      nan_rows = kernels::scatter(tile.outputs(last), rows.size(), model.output_scaling, to.values.from(rows[0]));
-    }
-    if (nan_rows > 0) failed += nan_rows;
-  });
+                  tile.forward(model.parameters.data(), model.topology.layers()[last].activation);
+                  Index nan_rows = 0;
+                  for (Index i = 0; i < rows.size() && to.classes != nullptr; ++i) {
+                    to.classes[rows[i]] = likeliest_class(model, tile.outputs(last).row(i));
+                    nan_rows += to.classes[rows[i]] < 0 ? 1 : 0;
+                  }
+                  if (to.values.data != nullptr) {
+                    nan_rows = kernels::scatter(tile.outputs(last), rows.size(),
+                                                model.output_scaling, to.values.from(rows[0]));
+                  }
+                  if (nan_rows > 0) failed += nan_rows;
+                });
   return failed;
 }
 
 double sum_losses(const Feed& feed, const Selection& rows, const float* parameters,
                   const kernels::Objective& objective, Index threads) {
   std::vector<double> sums(ceil_div(rows.size(), tile_rows(feed.model.topology, rows.size())));
-  for_each_tile(feed, rows, Purpose::score, threads, [&](Tile& tile, const Selection& some, Index number, bool /*first*/) {
-    tile.forward(parameters, activation_before_loss(feed.model));
-    sums[number] = tile.score(feed, some, objective, 0);
-  });
+  for_each_tile(feed, rows, Purpose::score, threads,
+                [&](Tile& tile, const Selection& some, Index number, bool /*first*/) {
+                  tile.forward(parameters, activation_before_loss(feed.model));
+                  sums[number] = tile.score(feed, some, objective, 0);
+                });
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
-Index differentiate(const Feed& feed, const ArrayView& vectors, const MutableArray& values, const MutableArray& derivatives) {
+Index differentiate(const Feed& feed, const ArrayView& vectors, const MutableArray& values,
+                    const MutableArray& derivatives) {
   const Model& model = feed.model;
   const Index last = std::ssize(model.topology.layers()) - 1;
   std::atomic<Index> failed{0};
-  for_each_tile(feed, Selection::first(feed.rows.count), Purpose::differentiate, 0,
-                [&](Tile& tile, const Selection& rows, Index /*number*/, bool first) {
-    tile.forward(model.parameters.data(), model.topology.layers()[last].activation);
-    if (values.data != nullptr) kernels::scatter(tile.outputs(last), rows.size(), model.output_scaling, values.from(rows[0]));
-    failed += derivatives.type == MLP_FLOAT32
-                  ? differentiate_tile<float>(model, tile, rows[0], !first, vectors, derivatives)
-                  : differentiate_tile<double>(model, tile, rows[0], !first, vectors, derivatives);
-  });
+  for_each_tile(
+      feed, Selection::first(feed.rows.count), Purpose::differentiate, 0,
+      [&](Tile& tile, const Selection& rows, Index /*number*/, bool first) {
+        tile.forward(model.parameters.data(), model.topology.layers()[last].activation);
+        if (values.data != nullptr)
+          kernels::scatter(tile.outputs(last), rows.size(), model.output_scaling,
+                           values.from(rows[0]));
+        failed +=
+            derivatives.type == MLP_FLOAT32
+                ? differentiate_tile<float>(model, tile, rows[0], !first, vectors, derivatives)
+                : differentiate_tile<double>(model, tile, rows[0], !first, vectors, derivatives);
+      });
   return failed;
 }
 

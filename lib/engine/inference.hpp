@@ -1,5 +1,5 @@
-// Rows through a model that does not change. Threads take whole tiles, whose bounds do not depend on
-// the number of threads, so neither do the results.
+// Rows through a model that does not change. Threads take whole tiles, whose bounds do not depend
+// on the number of threads, so neither do the results.
 #pragma once
 
 #include "engine/feed.hpp"
@@ -24,6 +24,7 @@ double sum_losses(const Feed& feed, const Selection& rows, const float* paramete
 
 // Derivatives by the inputs, in the user's units: for each row, its product with that row of
 // `vectors` or, if that is absent, one row for each output. Returns how many rows came out as NaN.
-Index differentiate(const Feed& feed, const ArrayView& vectors, const MutableArray& values, const MutableArray& derivatives);
+Index differentiate(const Feed& feed, const ArrayView& vectors, const MutableArray& values,
+                    const MutableArray& derivatives);
 
 }  // namespace mlp::engine

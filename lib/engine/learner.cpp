@@ -10,10 +10,17 @@ void Learner::prepare(const Lesson& lesson) {
   const Index batch = lesson.batches.most_local();
   const Index threads = thread_limit(model.settings.threads);
   Plan plan = given_plan_.value_or(room_.plan);
-  if (!given_plan_ && (batch != plan.batch || threads != threads_)) plan = plan_training(model, batch, threads);
+  if (!given_plan_ && (batch != plan.batch || threads != threads_))
+    plan = plan_training(model, batch, threads);
   threads_ = threads;
-  const TileSpec spec{plan.tile_rows, Purpose::train, model.settings.engine != EngineChoice::blas, lesson.feed.encodes(),
-                      plan.tiles > 1, model.settings.dropout > 0, 0, plan.unit_groups};
+  const TileSpec spec{plan.tile_rows,
+                      Purpose::train,
+                      model.settings.engine != EngineChoice::blas,
+                      lesson.feed.encodes(),
+                      plan.tiles > 1,
+                      model.settings.dropout > 0,
+                      0,
+                      plan.unit_groups};
   if (spec != prepared_ || plan != room_.plan) {
     prepared_.reset();
     room_.plan = plan;
@@ -28,7 +35,8 @@ void Learner::prepare(const Lesson& lesson) {
   }
   if (needs_whole_gradient(lesson, plan)) {
     room_.gradients.resize(plan.row_groups);
-    for (Buffer<float>& gradient : room_.gradients) gradient.resize(model.topology.storage_size() + kLineFloats);
+    for (Buffer<float>& gradient : room_.gradients)
+      gradient.resize(model.topology.storage_size() + kLineFloats);
   }
 }
 

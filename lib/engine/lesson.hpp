@@ -11,9 +11,9 @@ namespace mlp::engine {
 
 // Rows cut into batches. In a group, each process gives to a batch in proportion to its rows.
 struct Batches {
-  Selection rows;    // this process's
-  Index size = 0;    // of a batch, over the whole group
-  Index total = 0;   // rows over the whole group
+  Selection rows;   // this process's
+  Index size = 0;   // of a batch, over the whole group
+  Index total = 0;  // rows over the whole group
 
   [[nodiscard]] Index count() const { return ceil_div(total, size); }
   [[nodiscard]] Index size_of(Index step) const { return std::min(size, total - step * size); }
@@ -21,7 +21,8 @@ struct Batches {
     return rows.chunk(boundary(step), boundary(step + 1) - boundary(step));
   }
   [[nodiscard]] Index most_local() const {
-    return std::max<Index>(1, total == 0 ? 0 : ceil_div(std::min(size, total) * rows.size(), total));
+    return std::max<Index>(1,
+                           total == 0 ? 0 : ceil_div(std::min(size, total) * rows.size(), total));
   }
 
  private:

@@ -11,7 +11,8 @@ using kernels::Mask;
 // latency, and pays for its sums' trip to memory and a mispredicted branch once a mask.
 bool skipping_pays(float density, Index columns) {
   const auto vectors = static_cast<float>(columns / kLineFloats);
-  const float sparse = density * std::max(4.0F, (vectors + 1) / 2) * 1.1F + (14 + 1.5F * vectors) / kMaskBits;
+  const float sparse =
+      density * std::max(4.0F, (vectors + 1) / 2) * 1.1F + (14 + 1.5F * vectors) / kMaskBits;
   return sparse * 1.15F < vectors / 2;
 }
 
@@ -33,12 +34,14 @@ Operand Operand::with_rows(Range range) const {
   return part;
 }
 
-Operand Multiplier::operand(ConstMatrix matrix, Index rows, Range columns, Index width, Mask* masks) const {
+Operand Multiplier::operand(ConstMatrix matrix, Index rows, Range columns, Index width,
+                            Mask* masks) const {
   const ConstMatrix part = matrix.from(0, columns.begin);
   Operand result{part.data, rows, columns.size(), part.stride};
   const Index panel = std::min(padded(width), kPanelWidth);
   constexpr Index kLeastDepth = 32;  // below it a mask's fixed cost outweighs its gain
-  if (masks == nullptr || !own_kernels || rows == 0 || result.depth < kLeastDepth || !skipping_pays(0, panel)) {
+  if (masks == nullptr || !own_kernels || rows == 0 || result.depth < kLeastDepth ||
+      !skipping_pays(0, panel)) {
     return result;
   }
   // The first rows tell whether the rest are worth a look.
@@ -46,7 +49,8 @@ Operand Multiplier::operand(ConstMatrix matrix, Index rows, Range columns, Index
   const Index probed = std::min<Index>(rows, 8);
   for (const Range some : {Range{0, probed}, Range{probed, rows}}) {
     if (some.empty()) break;
-    nonzeros += kernels::find_nonzeros(part.from(some.begin, 0), some.size(), result.depth, masks + some.begin, rows);
+    nonzeros += kernels::find_nonzeros(part.from(some.begin, 0), some.size(), result.depth,
+                                       masks + some.begin, rows);
     result.density = static_cast<float>(nonzeros) / static_cast<float>(some.end * result.depth);
     if (!skipping_pays(result.density * (some.end < rows ? 0.8F : 1), panel)) return result;
   }
@@ -64,13 +68,15 @@ Operand Multiplier::transposed(const Operand& operand, Mask* masks) {
   for (Index row = 0; row < operand.rows; row += kMaskBits) {
     for (Index depth = 0; depth < operand.depth; depth += kMaskBits) {
       kernels::transpose_masks(operand.masks + depth / kMaskBits * operand.mask_stride + row,
-                               std::min(kMaskBits, operand.rows - row), masks + row / kMaskBits * result.mask_stride + depth);
+                               std::min(kMaskBits, operand.rows - row),
+                               masks + row / kMaskBits * result.mask_stride + depth);
     }
   }
   return result;
 }
 
-void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index columns, Matrix c, bool accumulate) {
+void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index columns,
+                          Matrix c, bool accumulate) {
   const bool sparse = a.masks != nullptr && skipping_pays(a.density, columns);
   const Index samples = a.depth_step == 1 ? a.rows : a.depth;
   const bool direct = own_kernels && (layer.outputs <= kNarrowUnits || samples <= kFewRows);
@@ -81,8 +87,10 @@ void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, I
   const Index block_depth = sparse ? kMaskBits : kBlockFloats / std::max(columns, kNarrowUnits);
   for (Index depth = 0; depth < a.depth; depth += block_depth) {
     for (Index row = 0; row < a.rows; row += kBlockRows) {
-      const Operand part = a.with_depth(Range{0, a.depth}.chunk(depth, block_depth)).with_rows(Range{0, a.rows}.chunk(row, kBlockRows));
-      const kernels::Product product{part.rows, columns, part.depth, part.data, part.row_step, part.depth_step,
+      const Operand part = a.with_depth(Range{0, a.depth}.chunk(depth, block_depth))
+                               .with_rows(Range{0, a.rows}.chunk(row, kBlockRows));
+      const kernels::Product product{part.rows,        columns,        part.depth,
+                                     part.data,        part.row_step,  part.depth_step,
                                      b.from(depth, 0), c.from(row, 0), accumulate || depth > 0};
       if (sparse) {
         kernels::multiply_sparse(product, part.masks);
@@ -96,10 +104,11 @@ void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, I
   }
 }
 
-void Multiplier::forward(const Block& block, const Operand& inputs, const float* parameters, Matrix outputs) {
+void Multiplier::forward(const Block& block, const Operand& inputs, const float* parameters,
+                         Matrix outputs) {
   Block::for_each_panel(block.outputs, [&](Index first, Index columns) {
-    multiply(*block.layer, inputs, block.layer->weights(parameters, block.inputs.begin, first), columns,
-             outputs.from(0, first), false);
+    multiply(*block.layer, inputs, block.layer->weights(parameters, block.inputs.begin, first),
+             columns, outputs.from(0, first), false);
   });
 }
 
@@ -109,7 +118,8 @@ void Multiplier::backward(const Block& block, const Operand& deltas, const float
   const Index base = block.outputs.begin;
   if (own_kernels && deltas.rows <= kFewRows) {
     Block::for_each_panel(block.outputs, [&](Index first, Index count) {
-      kernels::multiply_by_transposed({deltas.rows, block.inputs.size(), count, deltas.data + (first - base), deltas.row_step, 1,
+      kernels::multiply_by_transposed({deltas.rows, block.inputs.size(), count,
+                                       deltas.data + (first - base), deltas.row_step, 1,
                                        layer.weights(parameters, block.inputs.begin, first),
                                        upstream.from(0, block.inputs.begin), first > base});
     });
@@ -124,11 +134,12 @@ void Multiplier::backward(const Block& block, const Operand& deltas, const float
       if (transposed.keeps_all) transposed.data += padded(outputs.size()) * padded(inputs);
       if (!transposed.is_current) {
         Block::for_each_panel(outputs, [&](Index first, Index count) {
-          kernels::transpose(layer.weights(parameters, input, first), inputs, count, weights.from(first - output, 0));
+          kernels::transpose(layer.weights(parameters, input, first), inputs, count,
+                             weights.from(first - output, 0));
         });
       }
-      multiply(layer, deltas.with_depth({output - base, outputs.end - base}), weights, padded(inputs),
-               upstream.from(0, input), output > base);
+      multiply(layer, deltas.with_depth({output - base, outputs.end - base}), weights,
+               padded(inputs), upstream.from(0, input), output > base);
     }
   }
 }

@@ -65,7 +65,8 @@ struct Multiplier {
 
   // `columns` of `matrix` as an operand for products `width` wide. With room for `masks`, it looks
   // for zeros.
-  [[nodiscard]] Operand operand(ConstMatrix matrix, Index rows, Range columns, Index width, kernels::Mask* masks) const;
+  [[nodiscard]] Operand operand(ConstMatrix matrix, Index rows, Range columns, Index width,
+                                kernels::Mask* masks) const;
   static Operand transposed(const Operand& operand, kernels::Mask* masks);
 
   // outputs = inputs * weights
@@ -74,7 +75,8 @@ struct Multiplier {
   void backward(const Block& block, const Operand& deltas, const float* parameters,
                 TransposedWeights transposed, Matrix upstream);
   // c = a * b for one panel of `layer`, or c += that.
-  void multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index columns, Matrix c, bool accumulate);
+  void multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index columns, Matrix c,
+                bool accumulate);
 };
 
 }  // namespace mlp::engine

@@ -17,7 +17,8 @@ double bias_correction(double beta, Index step) {
 
 }  // namespace
 
-kernels::Learnable attach_optimizer(const Settings& settings, Parameters& parameters, TrainingState& state) {
+kernels::Learnable attach_optimizer(const Settings& settings, Parameters& parameters,
+                                    TrainingState& state) {
   const char* means = settings.momentum > 0 ? "momentum" : nullptr;
   if (is_adam(settings)) means = "mean_gradient";
   const char* const squares = settings.optimizer == Optimizer::sgd ? nullptr : "mean_square";
@@ -34,7 +35,8 @@ kernels::Learnable attach_optimizer(const Settings& settings, Parameters& parame
     state.steps = 0;
   }
   const auto slot = [&](const char* name) {
-    return name == nullptr ? nullptr : state.slots.try_emplace(name, parameters.size()).first->second.data();
+    return name == nullptr ? nullptr
+                           : state.slots.try_emplace(name, parameters.size()).first->second.data();
   };
   return {parameters.data(), slot(means), slot(squares)};
 }
@@ -44,7 +46,8 @@ UpdateRule update_rule(const Settings& settings, double rate, Index step) {
   UpdateRule rule;
   rule.optimizer = settings.optimizer;
   rule.l2 = static_cast<float>(settings.l2);
-  if (settings.optimizer == Optimizer::adamw) rule.shrink = static_cast<float>(1 - rate * settings.weight_decay);
+  if (settings.optimizer == Optimizer::adamw)
+    rule.shrink = static_cast<float>(1 - rate * settings.weight_decay);
   rule.momentum = static_cast<float>(settings.momentum);
   rule.nesterov = settings.nesterov;
   rule.mean_gain = static_cast<float>(1 - settings.beta1);
@@ -62,7 +65,8 @@ UpdateRule update_rule(const Settings& settings, double rate, Index step) {
 }
 
 bool is_plain_descent(const Settings& settings) {
-  return settings.optimizer == Optimizer::sgd && settings.momentum == 0 && settings.l2 == 0 && settings.clip == 0;
+  return settings.optimizer == Optimizer::sgd && settings.momentum == 0 && settings.l2 == 0 &&
+         settings.clip == 0;
 }
 
 }  // namespace mlp::engine

@@ -8,7 +8,8 @@ namespace mlp::engine {
 
 // Gives `state` the slots that the settings' optimizer needs, keeping them if it has just those,
 // and returns them with `parameters`.
-kernels::Learnable attach_optimizer(const Settings& settings, Parameters& parameters, TrainingState& state);
+kernels::Learnable attach_optimizer(const Settings& settings, Parameters& parameters,
+                                    TrainingState& state);
 
 // For step number `step`, from 1.
 UpdateRule update_rule(const Settings& settings, double rate, Index step);

@@ -10,11 +10,11 @@ namespace mlp::engine {
 namespace {
 
 // The cost model, in cycles. A "line" is kLineFloats values.
-constexpr double kSweepLine = 6;       // an activation and its derivative, or a gather
-constexpr double kCrossCoreLine = 8;   // reading what another core has just written
-constexpr double kBeyondL2Line = 6;    // a line of weights or state that the L2 cache cannot keep
+constexpr double kSweepLine = 6;      // an activation and its derivative, or a gather
+constexpr double kCrossCoreLine = 8;  // reading what another core has just written
+constexpr double kBeyondL2Line = 6;   // a line of weights or state that the L2 cache cannot keep
 constexpr double kBarrier = 600;
-constexpr double kLayerCalls = 300;    // the fixed cost of a layer's kernels, for each tile
+constexpr double kLayerCalls = 300;  // the fixed cost of a layer's kernels, for each tile
 constexpr double kGainForMoreThreads = 1.1;
 
 double lines(Index floats) { return static_cast<double>(padded(floats) / kLineFloats); }
@@ -29,16 +29,20 @@ double step_cycles(const Model& model, const Plan& plan) {
   const double product_line = 0.5 * kLineFloats / static_cast<double>(kernels::simd_lanes());
 
   // Share 0 has the largest part of each layer. Every share gathers and scores all of its rows.
-  double cycles = rows * kSweepLine * (lines(topology.inputs()) / 2 + 2 * lines(topology.outputs()));
+  double cycles =
+      rows * kSweepLine * (lines(topology.inputs()) / 2 + 2 * lines(topology.outputs()));
   double weights = 0;
   for (Index layer = 0; layer < depth; ++layer) {
     const Block block = block_of(topology, layer, 0, plan.unit_groups);
     const double own = static_cast<double>(block.inputs.size()) * lines(block.outputs.size());
     weights += own;
-    cycles += rows * (own * product_line * (layer == 0 ? 2 : 3) + kSweepLine * lines(block.outputs.size())) + tiles * kLayerCalls;
+    cycles += rows * (own * product_line * (layer == 0 ? 2 : 3) +
+                      kSweepLine * lines(block.outputs.size())) +
+              tiles * kLayerCalls;
     if (plan.unit_groups == 1 || layer + 2 == depth) continue;
     const double exchanged = rows * lines(block.layer->outputs) * kCrossCoreLine * others;
-    cycles += layer + 1 == depth ? exchanged + tiles * kBarrier : 2 * (exchanged / (others + 1) + tiles * kBarrier);
+    cycles += layer + 1 == depth ? exchanged + tiles * kBarrier
+                                 : 2 * (exchanged / (others + 1) + tiles * kBarrier);
   }
 
   const Settings& settings = model.settings;
@@ -73,15 +77,20 @@ Index tile_rows_for(const Topology& topology, Index rows, Index weight_bytes) {
   const Index cache = kernels::l2_cache_bytes();
   // Weights that stay in L2 can be read often, so the tile may be small enough to stay near L1.
   // Larger ones should be read once for many rows, as long as the tile stays within reason.
-  const Index most = weight_bytes <= cache / 4 ? std::clamp<Index>(cache / 16 / row_bytes, 64, 128)
-                                               : std::clamp<Index>(32 * cache / row_bytes, 1, kMostTileRows);
+  const Index most = weight_bytes <= cache / 4
+                         ? std::clamp<Index>(cache / 16 / row_bytes, 64, 128)
+                         : std::clamp<Index>(32 * cache / row_bytes, 1, kMostTileRows);
   if (rows <= most) return std::max<Index>(rows, 1);
   return std::min(most, round_up(ceil_div(rows, ceil_div(rows, most)), 8));
 }
 
 Plan plan_training(const Model& model, Index batch, Index threads) {
   const Topology& topology = model.topology;
-  if (const char* forced = std::getenv("MLP_GRID")) { long r, u; sscanf(forced, "%ld,%ld", &r, &u); return grid(topology, batch, r, u); }  // TUNING
+  if (const char* forced = std::getenv("MLP_GRID")) {
+    long r, u;
+    sscanf(forced, "%ld,%ld", &r, &u);
+    return grid(topology, batch, r, u);
+  }  // TUNING
   Plan best = grid(topology, batch, 1, 1);
   double best_cycles = step_cycles(model, best);
   const Index most_units = ceil_div(topology.widest(), kLineFloats);
@@ -90,7 +99,8 @@ Plan plan_training(const Model& model, Index batch, Index threads) {
       if (shares % units != 0 || shares / units > batch) continue;
       const Plan plan = grid(topology, batch, shares / units, units);
       const double cycles = step_cycles(model, plan);
-      const double growth = static_cast<double>(shares - best.shares()) / static_cast<double>(best.shares());
+      const double growth =
+          static_cast<double>(shares - best.shares()) / static_cast<double>(best.shares());
       if (cycles * (1 + (kGainForMoreThreads - 1) * growth) < best_cycles) {
         best = plan;
         best_cycles = cycles;

@@ -7,13 +7,16 @@ class Reduction {
  public:
   Reduction(const Lesson& lesson, Classroom& room) : lesson_(lesson), room_(room) {}
 
-  [[nodiscard]] Range slice(Index share) const { return split(size_, share, room_.plan.shares(), kLineFloats); }
+  [[nodiscard]] Range slice(Index share) const {
+    return split(size_, share, room_.plan.shares(), kLineFloats);
+  }
 
   // The sum of the row groups' gradients over `range`: in `to`, unless there is only one.
   const float* sum(Range range, float* to) const {
     const float* total = room_.gradients.front().data() + range.begin;
     for (Index group = 1; group < room_.plan.row_groups; ++group) {
-      kernels::add_scaled({1, range.size()}, {total, 0}, 1, {room_.gradients[group].data() + range.begin, 0}, {to, 0});
+      kernels::add_scaled({1, range.size()}, {total, 0}, 1,
+                          {room_.gradients[group].data() + range.begin, 0}, {to, 0});
       total = to;
     }
     return total;
@@ -24,7 +27,8 @@ class Reduction {
   void for_each_piece(Index share, const Visit& visit) const {
     constexpr Index kPieceFloats = 2048;
     const Range own = slice(share);
-    for (const Range part : {Range{own.begin, std::min(own.end, weights_)}, Range{std::max(own.begin, weights_), own.end}}) {
+    for (const Range part : {Range{own.begin, std::min(own.end, weights_)},
+                             Range{std::max(own.begin, weights_), own.end}}) {
       for (Index first = part.begin; first < part.end; first += kPieceFloats) {
         visit(part.chunk(first, kPieceFloats), first < weights_);
       }
@@ -33,7 +37,8 @@ class Reduction {
 
   [[nodiscard]] double local_loss() const {
     double loss = 0;
-    for (Index group = 0; group < room_.plan.row_groups; ++group) loss += room_.tallies[group * room_.plan.unit_groups].loss;
+    for (Index group = 0; group < room_.plan.row_groups; ++group)
+      loss += room_.tallies[group * room_.plan.unit_groups].loss;
     return loss;
   }
 
@@ -81,7 +86,8 @@ void reduce_and_update(const Lesson& lesson, Classroom& room, const Member& memb
   const bool sums_first = !lesson.updates || lesson.group_sum != nullptr || clip > 0;
   if (sums_first) {
     member.for_each_share([&](Index share) {
-      reduction.for_each_piece(share, [&](Range piece, bool /*weights*/) { reduction.sum(piece, whole + piece.begin); });
+      reduction.for_each_piece(
+          share, [&](Range piece, bool /*weights*/) { reduction.sum(piece, whole + piece.begin); });
     });
   }
   if (lesson.group_sum != nullptr) loss = reduction.sum_over_group(member, loss);
@@ -92,8 +98,11 @@ void reduce_and_update(const Lesson& lesson, Classroom& room, const Member& memb
     if (clip > 0) rule.gradient_scale = reduction.clipping_factor(member, clip);
     member.for_each_share([&](Index share) {
       reduction.for_each_piece(share, [&](Range piece, bool weights) {
-        const float* const gradient = sums_first ? whole + piece.begin : reduction.sum(piece, room.tiles[share].gradient_scratch());
-        kernels::update(weights ? rule : rule.for_biases(), {1, piece.size()}, {gradient, 0}, lesson.learnable, piece.begin, 0);
+        const float* const gradient =
+            sums_first ? whole + piece.begin
+                       : reduction.sum(piece, room.tiles[share].gradient_scratch());
+        kernels::update(weights ? rule : rule.for_biases(), {1, piece.size()}, {gradient, 0},
+                        lesson.learnable, piece.begin, 0);
       });
     });
   }

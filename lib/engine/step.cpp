@@ -17,19 +17,22 @@ enum class Sink {
 };
 
 void clear(Extent extent, Matrix matrix) {
-  for (Index row = 0; row < extent.rows; ++row) std::fill_n(matrix.row(row), padded(extent.columns), 0.0F);
+  for (Index row = 0; row < extent.rows; ++row)
+    std::fill_n(matrix.row(row), padded(extent.columns), 0.0F);
 }
 
 class Stepper {
  public:
   Stepper(const Lesson& lesson, Classroom& room, const Member& member)
       : lesson_(lesson), room_(room), member_(member) {
-    if (!needs_whole_gradient(lesson, plan_)) sink_ = is_plain_descent(settings_) ? Sink::weights : Sink::optimizer;
+    if (!needs_whole_gradient(lesson, plan_))
+      sink_ = is_plain_descent(settings_) ? Sink::weights : Sink::optimizer;
   }
 
   Outcome run() {
     Outcome outcome;
-    for (step_ = lesson_.steps.begin; step_ < lesson_.steps.end && outcome.halt == Halt::none; ++step_) {
+    for (step_ = lesson_.steps.begin; step_ < lesson_.steps.end && outcome.halt == Halt::none;
+         ++step_) {
       take_step(outcome);
     }
     return outcome;
@@ -58,7 +61,8 @@ class Stepper {
 
   // The positions, in this process's part of a batch, of a row group's tile.
   [[nodiscard]] Range tile_range(Index batch_rows, Index row_group, Index tile) const {
-    const Range rows = plan_.row_groups == 1 ? Range{0, batch_rows} : split(batch_rows, row_group, plan_.row_groups);
+    const Range rows = plan_.row_groups == 1 ? Range{0, batch_rows}
+                                             : split(batch_rows, row_group, plan_.row_groups);
     return rows.chunk(rows.begin + tile * plan_.tile_rows, plan_.tile_rows);
   }
 
@@ -72,26 +76,32 @@ class Stepper {
     batch_ = lesson_.batches.local(step_);
     number_ = lesson_.steps_before + outcome.steps + 1;
     if (sink_ != Sink::weights) rule_ = update_rule(settings_, lesson_.rate, number_);
-    const auto scale = static_cast<float>((sink_ == Sink::weights ? -lesson_.rate : 1) / static_cast<double>(batch_rows));
+    const auto scale = static_cast<float>((sink_ == Sink::weights ? -lesson_.rate : 1) /
+                                          static_cast<double>(batch_rows));
 
     for (tile_ = 0; tile_ < plan_.tiles; ++tile_) {
       forward();
       each([&](const Seat& seat) {
-        const double loss = seat.tile.score(lesson_.feed, tile_rows(batch_, seat.row_group, tile_), objective_, scale);
+        const double loss = seat.tile.score(lesson_.feed, tile_rows(batch_, seat.row_group, tile_),
+                                            objective_, scale);
         double& tally = room_.tallies[seat.share].loss;
         tally = tile_ == 0 ? loss : tally + loss;
       });
       // Every unit group has scored the whole batch, so all decide alike without a word.
-      if (sink_ != Sink::buffer && !outcome.admit(lesson_, batch_rows, room_.tallies[member_.first_share()].loss)) return;
+      if (sink_ != Sink::buffer &&
+          !outcome.admit(lesson_, batch_rows, room_.tallies[member_.first_share()].loss))
+        return;
       for (Index layer = last_; layer >= 0; --layer) backward(layer);
     }
-    if (sink_ == Sink::buffer) reduce_and_update(lesson_, room_, member_, rule_, batch_rows, outcome);
+    if (sink_ == Sink::buffer)
+      reduce_and_update(lesson_, room_, member_, rule_, batch_rows, outcome);
   }
 
   void forward() {
     each([&](const Seat& seat) {
-      const Selection next = tile_ + 1 < plan_.tiles ? tile_rows(batch_, seat.row_group, tile_ + 1)
-                                                     : tile_rows(lesson_.batches.local(step_ + 1), seat.row_group, 0);
+      const Selection next = tile_ + 1 < plan_.tiles
+                                 ? tile_rows(batch_, seat.row_group, tile_ + 1)
+                                 : tile_rows(lesson_.batches.local(step_ + 1), seat.row_group, 0);
       seat.tile.load(lesson_.feed, tile_rows(batch_, seat.row_group, tile_), next);
     });
     for (Index layer = 0; layer < last_; ++layer) {
@@ -121,7 +131,8 @@ class Stepper {
       if (seat.tile.block(last_).inputs.empty()) return clear(extent, partial);
       seat.tile.multiply_forward(last_, parameters_, partial);
       // Only its owner reads the bias, since it updates it without waiting for the others.
-      if (seat.unit_group == 0) kernels::activate({}, extent, partial, parameters_ + layers_[last_].bias_offset, {});
+      if (seat.unit_group == 0)
+        kernels::activate({}, extent, partial, parameters_ + layers_[last_].bias_offset, {});
     });
     exchange([&](const Seat& seat) {
       sum_outboxes(seat, columns, {0, columns}, seat.tile.outputs(last_));
@@ -131,10 +142,13 @@ class Stepper {
 
   void drop_out(const Seat& seat, Index layer) const {
     const Range own = seat.tile.block(layer).outputs;
-    const kernels::Dropout dropout{static_cast<float>(settings_.dropout),
-        Random(settings_.seed, Stream::dropout, number_, lesson_.rank * MLP_MAX_LAYERS + layer).next(),
+    const kernels::Dropout dropout{
+        static_cast<float>(settings_.dropout),
+        Random(settings_.seed, Stream::dropout, number_, lesson_.rank * MLP_MAX_LAYERS + layer)
+            .next(),
         tile_range(batch_.size(), seat.row_group, tile_).begin, own.begin};
-    kernels::drop_out(dropout, {seat.tile.rows(), own.size()}, seat.tile.outputs(layer).from(0, own.begin),
+    kernels::drop_out(dropout, {seat.tile.rows(), own.size()},
+                      seat.tile.outputs(layer).from(0, own.begin),
                       seat.tile.slopes(layer).from(0, own.begin));
   }
 
@@ -147,14 +161,17 @@ class Stepper {
         const Tile& from = peer(seat, other);
         const Range range = block_of(topology_, layer, other, plan_.unit_groups).outputs;
         const ConstMatrix theirs = from.outputs(layer).from(0, range.begin);
-        kernels::copy({seat.tile.rows(), range.size()}, theirs, seat.tile.outputs(layer).from(0, range.begin));
+        kernels::copy({seat.tile.rows(), range.size()}, theirs,
+                      seat.tile.outputs(layer).from(0, range.begin));
       }
     });
   }
 
   // Partial sums go through two outboxes in turn: by the time that one is written again, everyone
   // has passed the barrier of the other, so one barrier an exchange is enough.
-  [[nodiscard]] Matrix outbox(const Tile& tile, Index columns) const { return tile.spare(1 + exchanges_ % 2, columns); }
+  [[nodiscard]] Matrix outbox(const Tile& tile, Index columns) const {
+    return tile.spare(1 + exchanges_ % 2, columns);
+  }
 
   template <class Receive>
   void exchange(const Receive& receive) {
@@ -165,9 +182,12 @@ class Stepper {
 
   void sum_outboxes(const Seat& seat, Index columns, Range range, Matrix to) const {
     const Matrix sum = to.from(0, range.begin);
-    const auto part = [&](Index group) { return outbox(peer(seat, group), columns).from(0, range.begin); };
+    const auto part = [&](Index group) {
+      return outbox(peer(seat, group), columns).from(0, range.begin);
+    };
     for (Index group = 1; group < plan_.unit_groups; ++group) {
-      kernels::add_scaled({seat.tile.rows(), range.size()}, group == 1 ? part(0) : sum, 1, part(group), sum);
+      kernels::add_scaled({seat.tile.rows(), range.size()}, group == 1 ? part(0) : sum, 1,
+                          part(group), sum);
     }
   }
 
@@ -181,7 +201,8 @@ class Stepper {
       // The deltas go back through the weights as they were before this step.
       const Matrix upstream = partial ? outbox(tile, inputs) : tile.upstream(inputs);
       if (partial && block.outputs.empty()) clear({tile.rows(), inputs}, upstream);
-      if (layer > 0) tile.multiply_backward(layer, tile.slopes(layer), parameters_, tile_ > 0, upstream);
+      if (layer > 0)
+        tile.multiply_backward(layer, tile.slopes(layer), parameters_, tile_ > 0, upstream);
       if (!block.inputs.empty()) learn_weights(seat, layer);
     });
     if (!partial) return;
@@ -196,16 +217,21 @@ class Stepper {
     const Range own = tile.block(layer).outputs;
     const Matrix deltas = tile.slopes(layer).from(0, own.begin);
     const ConstMatrix upstream = tile.upstream(layers_[layer].outputs).from(0, own.begin);
-    if (layer == last_ && seat.unit_group > 0) return kernels::chain({tile.rows(), own.size()}, upstream, deltas, deltas, nullptr);
+    if (layer == last_ && seat.unit_group > 0)
+      return kernels::chain({tile.rows(), own.size()}, upstream, deltas, deltas, nullptr);
 
     constexpr Index kScratchFloats = Tile::kGradientRows * kPanelWidth;
     for (Index first = 0; first < own.size(); first += kScratchFloats) {
       const Index count = padded(std::min(kScratchFloats, own.size() - first));
       const Index offset = layers_[layer].bias_offset + own.begin + first;
-      float* const gradient = sink_ == Sink::optimizer ? tile.gradient_scratch() : destination(seat) + offset;
+      float* const gradient =
+          sink_ == Sink::optimizer ? tile.gradient_scratch() : destination(seat) + offset;
       if (!accumulates()) std::fill_n(gradient, count, 0.0F);
-      kernels::chain({tile.rows(), count}, upstream.from(0, first), deltas.from(0, first), deltas.from(0, first), gradient);
-      if (sink_ == Sink::optimizer) kernels::update(rule_.for_biases(), {1, count}, {gradient, 0}, lesson_.learnable, offset, 0);
+      kernels::chain({tile.rows(), count}, upstream.from(0, first), deltas.from(0, first),
+                     deltas.from(0, first), gradient);
+      if (sink_ == Sink::optimizer)
+        kernels::update(rule_.for_biases(), {1, count}, {gradient, 0}, lesson_.learnable, offset,
+                        0);
     }
   }
 
@@ -228,7 +254,8 @@ class Stepper {
         const Range rows = Range{0, inputs.rows}.chunk(row, block_rows);
         tile.multiplier().multiply(shape, inputs.with_rows(rows), deltas, columns, scratch, false);
         const Matrix weights = shape.weights(parameters_, block.inputs.begin + row, first);
-        kernels::update(rule_, {rows.size(), columns}, scratch, lesson_.learnable, weights.data - parameters_, weights.stride);
+        kernels::update(rule_, {rows.size(), columns}, scratch, lesson_.learnable,
+                        weights.data - parameters_, weights.stride);
       }
     });
   }

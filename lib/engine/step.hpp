@@ -6,7 +6,8 @@
 
 namespace mlp::engine {
 
-// Otherwise each block of weights is updated as soon as its gradient is known, while it is in cache.
+// Otherwise each block of weights is updated as soon as its gradient is known, while it is in
+// cache.
 bool needs_whole_gradient(const Lesson& lesson, const Plan& plan);
 
 // Every member of the team calls this, and all get the same outcome.

@@ -19,7 +19,8 @@ class Tile::Arena {
 
   template <class T>
   T* take(Index count) {
-    T* const piece = memory_ == nullptr || count == 0 ? nullptr : reinterpret_cast<T*>(memory_ + used_);
+    T* const piece =
+        memory_ == nullptr || count == 0 ? nullptr : reinterpret_cast<T*>(memory_ + used_);
     used_ += round_up(count * Index{sizeof(T)}, kLineFloats * sizeof(float));
     return piece;
   }
@@ -40,7 +41,9 @@ Block block_of(const Topology& topology, Index layer, Index share, Index shares)
 }
 
 Activation activation_before_loss(const Model& model) {
-  return link_of(model.loss()) == ActivationKind::identity ? model.topology.layers().back().activation : Activation{};
+  return link_of(model.loss()) == ActivationKind::identity
+             ? model.topology.layers().back().activation
+             : Activation{};
 }
 
 void Tile::lay_out(const Topology& topology, Arena& arena) {
@@ -54,12 +57,14 @@ void Tile::lay_out(const Topology& topology, Arena& arena) {
 
   inputs_ = matrix(topology.inputs());
   Index widest_output = 0;
-  for (const Layer& layer : topology.layers()) widest_output = std::max(widest_output, layer.outputs);
+  for (const Layer& layer : topology.layers())
+    widest_output = std::max(widest_output, layer.outputs);
   // Only a Jacobian goes back as far as the inputs.
   const Index spare_columns = spec_.purpose == Purpose::differentiate ? widest : widest_output;
   for (float*& spare : spares_) spare = matrix(spare_columns).data;
   spare_masks_ = arena.take<kernels::Mask>(mask_count(rows, widest));
-  float* const transposed_block = arena.take<float>(keeps_layers && !spec_.keeps_transposed ? kTransposedFloats : 0);
+  float* const transposed_block =
+      arena.take<float>(keeps_layers && !spec_.keeps_transposed ? kTransposedFloats : 0);
 
   for (Index index = 0; index < std::ssize(layers_); ++index) {
     const Block block = block_of(topology, index, spec_.share, spec_.shares);
@@ -71,12 +76,15 @@ void Tile::lay_out(const Topology& topology, Arena& arena) {
     buffers.slopes = matrix(layer.outputs);
     buffers.input_masks = arena.take<kernels::Mask>(mask_count(rows, layer.inputs));
     if (spec_.keeps_transposed && (index > 0 || spec_.purpose == Purpose::differentiate)) {
-      buffers.transposed = arena.take<float>(padded(block.inputs.size()) * padded(block.outputs.size()));
+      buffers.transposed =
+          arena.take<float>(padded(block.inputs.size()) * padded(block.outputs.size()));
     }
   }
 
-  answers_ = {matrix(topology.outputs(), needs(Purpose::score)), arena.take<std::int32_t>(rows), arena.take<float>(rows)};
-  encoded_ = arena.take<double>(spec_.encodes ? kEncodedRows * std::max(topology.inputs(), topology.outputs()) : 0);
+  answers_ = {matrix(topology.outputs(), needs(Purpose::score)), arena.take<std::int32_t>(rows),
+              arena.take<float>(rows)};
+  encoded_ = arena.take<double>(
+      spec_.encodes ? kEncodedRows * std::max(topology.inputs(), topology.outputs()) : 0);
   gradient_scratch_ = arena.take<float>(needs(Purpose::train) * kGradientRows * kPanelWidth);
 }
 
@@ -91,7 +99,9 @@ void Tile::prepare(const Topology& topology, const TileSpec& spec) {
   lay_out(topology, arena);
 }
 
-Matrix Tile::spare(Index which, Index columns) const { return {spares_[which], stride_for(columns)}; }
+Matrix Tile::spare(Index which, Index columns) const {
+  return {spares_[which], stride_for(columns)};
+}
 
 // Whether the outputs and deltas of `layer` may have many zeros. Layer -1 is the data.
 bool Tile::has_zeros(Index layer) const {
@@ -109,17 +119,19 @@ void Tile::load(const Feed& feed, const Selection& selection, const Selection& n
 void Tile::multiply_forward(Index layer, const float* parameters, Matrix to) {
   LayerBuffers& buffers = layers_[layer];
   const Block& block = buffers.block;
-  buffers.inputs = multiplier_.operand(layer == 0 ? inputs_ : outputs(layer - 1), rows_, block.inputs,
-                                       block.outputs.size(), has_zeros(layer - 1) ? buffers.input_masks : nullptr);
+  buffers.inputs = multiplier_.operand(layer == 0 ? inputs_ : outputs(layer - 1), rows_,
+                                       block.inputs, block.outputs.size(),
+                                       has_zeros(layer - 1) ? buffers.input_masks : nullptr);
   multiplier_.forward(block, buffers.inputs, parameters, to);
 }
 
 void Tile::activate(Index layer, Activation activation, const float* parameters) {
   const LayerBuffers& buffers = layers_[layer];
   const Range own = buffers.block.outputs;
-  kernels::activate(activation, {rows_, own.size()}, buffers.outputs.from(0, own.begin),
-                    parameters == nullptr ? nullptr : parameters + buffers.block.layer->bias_offset + own.begin,
-                    buffers.slopes.from(0, own.begin));
+  kernels::activate(
+      activation, {rows_, own.size()}, buffers.outputs.from(0, own.begin),
+      parameters == nullptr ? nullptr : parameters + buffers.block.layer->bias_offset + own.begin,
+      buffers.slopes.from(0, own.begin));
 }
 
 void Tile::forward(const float* parameters, Activation last) {
@@ -133,21 +145,30 @@ void Tile::forward(const float* parameters, Activation last) {
   }
 }
 
-double Tile::score(const Feed& feed, const Selection& selection, const kernels::Objective& objective, float scale) {
+double Tile::score(const Feed& feed, const Selection& selection,
+                   const kernels::Objective& objective, float scale) {
   const LayerBuffers& last = layers_.back();
   const Index columns = last.block.layer->outputs;
-  return kernels::score(objective, {rows_, columns}, last.outputs, feed.gather_answers(selection, answers_, encoded_),
-                        scale, upstream(columns));
+  return kernels::score(objective, {rows_, columns}, last.outputs,
+                        feed.gather_answers(selection, answers_, encoded_), scale,
+                        upstream(columns));
 }
 
-void Tile::multiply_backward(Index layer, ConstMatrix deltas, const float* parameters, bool reuse, Matrix to) {
+void Tile::multiply_backward(Index layer, ConstMatrix deltas, const float* parameters, bool reuse,
+                             Matrix to) {
   const LayerBuffers& buffers = layers_[layer];
   const Block& block = buffers.block;
   const bool skips = has_zeros(layer) && rows_ > kFewRows;
-  multiplier_.backward(block, multiplier_.operand(deltas, rows_, block.outputs, block.inputs.size(), skips ? spare_masks_ : nullptr),
-                       parameters, {buffers.transposed, spec_.keeps_transposed, reuse && spec_.keeps_transposed}, to);
+  multiplier_.backward(
+      block,
+      multiplier_.operand(deltas, rows_, block.outputs, block.inputs.size(),
+                          skips ? spare_masks_ : nullptr),
+      parameters, {buffers.transposed, spec_.keeps_transposed, reuse && spec_.keeps_transposed},
+      to);
 }
 
-Operand Tile::transposed_inputs(Index layer) { return Multiplier::transposed(layers_[layer].inputs, spare_masks_); }
+Operand Tile::transposed_inputs(Index layer) {
+  return Multiplier::transposed(layers_[layer].inputs, spare_masks_);
+}
 
 }  // namespace mlp::engine

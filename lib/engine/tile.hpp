@@ -55,11 +55,13 @@ class alignas(128) Tile {
   void forward(const float* parameters, Activation last);
 
   // The loss of the outputs. Its derivative, times `scale`, goes upstream.
-  double score(const Feed& feed, const Selection& selection, const kernels::Objective& objective, float scale);
+  double score(const Feed& feed, const Selection& selection, const kernels::Objective& objective,
+               float scale);
 
   // to = deltas times this share's transposed weights. `reuse` says that those have not changed
   // since this layer's last call.
-  void multiply_backward(Index layer, ConstMatrix deltas, const float* parameters, bool reuse, Matrix to);
+  void multiply_backward(Index layer, ConstMatrix deltas, const float* parameters, bool reuse,
+                         Matrix to);
   // The inputs that multiply_forward saw, transposed for the weight gradient.
   Operand transposed_inputs(Index layer);
   Multiplier& multiplier() { return multiplier_; }

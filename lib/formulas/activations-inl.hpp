@@ -42,8 +42,10 @@ HWY_INLINE Curve sigmoid(Vec x) {
 HWY_INLINE Curve tanh(Vec x) {
   const Vec size = at_most(hn::Abs(x), 9);
   const Vec square = size * size;
-  const Vec above = size * polynomial(square, 1, 0.133839756F, 0.00349899009F, 2.06611639e-5F, 1.34196831e-8F);
-  const Vec below = polynomial(square, 1, 0.46717298F, 0.0258901827F, 3.29102855e-4F, 7.80467303e-7F);
+  const Vec above =
+      size * polynomial(square, 1, 0.133839756F, 0.00349899009F, 2.06611639e-5F, 1.34196831e-8F);
+  const Vec below =
+      polynomial(square, 1, 0.46717298F, 0.0258901827F, 3.29102855e-4F, 7.80467303e-7F);
   const Vec ratio = at_most(above / below, 1);
   return {hn::CopySignToAbs(ratio, x), hn::NegMulAdd(ratio, ratio, all(1))};
 }
@@ -53,7 +55,9 @@ HWY_INLINE Curve tanh(Vec x) {
 HWY_INLINE Curve gelu(Vec x) {
   const Vec size = at_most(hn::Abs(x), 14);
   const Vec bell = exp_of_negative(all(-0.5F) * size * size);
-  const Vec tail = bell * polynomial(size, 1, 0.873114109F, 0.363846481F, 0.0803676769F, 0.00809492823F) * all(0.5F) /
+  const Vec tail =
+      bell * polynomial(size, 1, 0.873114109F, 0.363846481F, 0.0803676769F, 0.00809492823F) *
+      all(0.5F) /
       polynomial(size, 1, 1.67099893F, 1.19710708F, 0.466000825F, 0.1007329F, 0.0101453559F);
   const Vec phi = hn::IfThenElse(x < zero(), tail, all(1) - tail);
   return {x * phi, hn::MulAdd(x * all(0.39894228F), bell, phi)};  // 1 / sqrt(2 pi)
@@ -98,7 +102,8 @@ HWY_INLINE void with_formula(Activation activation, Use use) {
     case Kind::gelu_tanh: return use([](Vec x) HWY_ATTR { return gelu_tanh(x); });
     case Kind::silu: return use([](Vec x) HWY_ATTR { return silu(x); });
     case Kind::softplus: return use([](Vec x) HWY_ATTR { return softplus(x); });
-    case Kind::exp: return use([](Vec x) HWY_ATTR { return Curve{exponential(x), exponential(x)}; });
+    case Kind::exp:
+      return use([](Vec x) HWY_ATTR { return Curve{exponential(x), exponential(x)}; });
   }
 }
 
@@ -119,7 +124,8 @@ HWY_INLINE Softmax softmax_row(const float* logits, Index columns, float* powers
   Vec sum = zero();
   for (Index at = 0; at < padded(columns); at += kLanes) {
     const auto real = within(at, columns);
-    const Vec power = hn::IfThenElseZero(real, exp_of_negative(hn::IfThenElseZero(real, load(logits + at) - peak)));
+    const Vec power = hn::IfThenElseZero(
+        real, exp_of_negative(hn::IfThenElseZero(real, load(logits + at) - peak)));
     store(power, powers + at);
     sum += power;
   }

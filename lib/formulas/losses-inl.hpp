@@ -41,7 +41,8 @@ HWY_INLINE Curve poisson(Vec log_rate, Vec target) {
 }
 
 // One class's part of softmax cross-entropy. A row's loss is log(softmax.sum) plus these values.
-HWY_INLINE Curve cross_entropy_term(Vec logit, Vec probability, Vec target, const Softmax& softmax) {
+HWY_INLINE Curve cross_entropy_term(Vec logit, Vec probability, Vec target,
+                                    const Softmax& softmax) {
   return {target * (softmax.peak - logit), probability - target};
 }
 
@@ -51,7 +52,8 @@ HWY_INLINE void with_formula(Loss loss, float huber_delta, Use use) {
   switch (loss) {
     case Loss::mse:
     case Loss::half_sse:
-      return use([factor = loss == Loss::mse ? 1.0F : 0.5F](Vec y, Vec t) HWY_ATTR { return squared_error(y, t, factor); });
+      return use([factor = loss == Loss::mse ? 1.0F : 0.5F](Vec y, Vec t)
+                     HWY_ATTR { return squared_error(y, t, factor); });
     case Loss::mae: return use([](Vec y, Vec t) HWY_ATTR { return absolute_error(y, t); });
     case Loss::huber: return use([=](Vec y, Vec t) HWY_ATTR { return huber(y, t, huber_delta); });
     case Loss::poisson: return use([](Vec y, Vec t) HWY_ATTR { return poisson(y, t); });

@@ -41,7 +41,9 @@ HWY_INLINE Vec at_most(Vec x, float limit) { return hn::Min(all(limit), x); }
 HWY_INLINE Vec at_least(Vec x, float limit) { return hn::Max(all(limit), x); }
 #else
 HWY_INLINE Vec at_most(Vec x, float limit) { return hn::IfThenElse(x > all(limit), all(limit), x); }
-HWY_INLINE Vec at_least(Vec x, float limit) { return hn::IfThenElse(x < all(limit), all(limit), x); }
+HWY_INLINE Vec at_least(Vec x, float limit) {
+  return hn::IfThenElse(x < all(limit), all(limit), x);
+}
 #endif
 HWY_INLINE Vec clamped(Vec x, float limit) { return at_least(at_most(x, limit), -limit); }
 
@@ -70,11 +72,13 @@ HWY_INLINE ExpParts exp_parts(Vec x) {
   const Vec biased = hn::MulAdd(x, all(1.44269504F), rounder);
   const Vec whole = biased - rounder;
   // ln 2 in two parts; the first has so few bits that its product is exact.
-  const Vec reduced = hn::MulAdd(whole, all(2.12194440e-4F), hn::MulAdd(whole, all(-0.693359375F), x));
+  const Vec reduced =
+      hn::MulAdd(whole, all(2.12194440e-4F), hn::MulAdd(whole, all(-0.693359375F), x));
   const hn::RebindToUnsigned<Floats> bits;
   // A minimax fit of expm1(r) / r on |r| <= ln(2) / 2, within 0.23 * 2^-24.
   return {hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(bits, biased))), reduced,
-          polynomial(reduced, 1, 0.49999997F, 0.166665435F, 0.0416672006F, 0.00836659782F, 0.00138825132F)};
+          polynomial(reduced, 1, 0.49999997F, 0.166665435F, 0.0416672006F, 0.00836659782F,
+                     0.00138825132F)};
 }
 
 HWY_INLINE Vec exp_of_negative(Vec x) {

@@ -36,12 +36,14 @@ template <class Use>
 HWY_INLINE void with_formula(const UpdateRule& rule, float* means, float* squares, Use use) {
   if (rule.optimizer == Optimizer::adam || rule.optimizer == Optimizer::adamw) {
     use([=](Vec gradient, Index at) HWY_ATTR {
-      return running_mean(gradient, rule.mean_gain, means + at) / root_mean_square(rule, gradient, squares + at);
+      return running_mean(gradient, rule.mean_gain, means + at) /
+             root_mean_square(rule, gradient, squares + at);
     });
     return;
   }
   use([=](Vec direction, Index at) HWY_ATTR {
-    if (rule.optimizer == Optimizer::rmsprop) direction = direction / root_mean_square(rule, direction, squares + at);
+    if (rule.optimizer == Optimizer::rmsprop)
+      direction = direction / root_mean_square(rule, direction, squares + at);
     return means == nullptr ? direction : with_momentum(rule, direction, means + at);
   });
 }

@@ -35,10 +35,11 @@ void multiply_blas(const Product& product) {
   // Tiles and widths are bounded far below 2^31.
   const auto narrow = [](Index size) { return static_cast<blasint>(size); };
   const bool transposed = product.a_depth_step != 1;
-  cblas_sgemm(CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, CblasNoTrans, narrow(product.rows),
-              narrow(product.columns), narrow(product.depth), 1, product.a,
+  cblas_sgemm(CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, CblasNoTrans,
+              narrow(product.rows), narrow(product.columns), narrow(product.depth), 1, product.a,
               narrow(transposed ? product.a_depth_step : product.a_row_step), product.b.data,
-              narrow(product.b.stride), product.accumulate ? 1 : 0, product.c.data, narrow(product.c.stride));
+              narrow(product.b.stride), product.accumulate ? 1 : 0, product.c.data,
+              narrow(product.c.stride));
 }
 
 std::string blas_build() { return openblas_get_config(); }
@@ -59,10 +60,12 @@ bool blas_is_narrower() {
 std::string blas_advice() {
   std::string advice;
   if (blas_is_narrower()) {
-    advice = concat("OpenBLAS runs its ", blas_core(), " kernels, but this CPU has wider vectors: ");
+    advice =
+        concat("OpenBLAS runs its ", blas_core(), " kernels, but this CPU has wider vectors: ");
     advice += std::getenv("OPENBLAS_CORETYPE") != nullptr
                   ? "unset OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE."
-                  : concat("update OpenBLAS or set OPENBLAS_CORETYPE=", simd_lanes() > 8 ? "SkylakeX." : "Haswell.");
+                  : concat("update OpenBLAS or set OPENBLAS_CORETYPE=",
+                           simd_lanes() > 8 ? "SkylakeX." : "Haswell.");
   }
   if (openblas_get_parallel() != OPENBLAS_OPENMP) {
     advice += concat(advice.empty() ? "" : " ", "This is OpenBLAS's ", blas_threading(),

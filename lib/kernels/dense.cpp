@@ -78,7 +78,9 @@ HWY_EXPORT(multiply_direct);
 HWY_EXPORT(multiply_by_transposed);
 HWY_EXPORT(transpose);
 
-void kernels::multiply_direct(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply_direct)(product); }
+void kernels::multiply_direct(const Product& product) {
+  HWY_DYNAMIC_DISPATCH(multiply_direct)(product);
+}
 void kernels::multiply_by_transposed(const Product& product) {
   HWY_DYNAMIC_DISPATCH(multiply_by_transposed)(product);
 }

@@ -79,12 +79,14 @@ HWY_INLINE auto infinity_to_nan(Tag tag, hn::Vec<Tag> value) {
 }
 
 template <class T>
-HWY_INLINE void gather_row(const T* from, Index columns, const Scaling::Tables& scaling, float* to) {
+HWY_INLINE void gather_row(const T* from, Index columns, const Scaling::Tables& scaling,
+                           float* to) {
   if constexpr (!std::is_same_v<T, double>) {
     if (scaling.fits_floats) {
       const auto convert = [&](Index at, Index count) HWY_ATTR {
         Vec value = load_as(kFloats, from + at, count);
-        if (scaling.shifts) value = value - load(scaling.offset_high + at) - load(scaling.offset_low + at);
+        if (scaling.shifts)
+          value = value - load(scaling.offset_high + at) - load(scaling.offset_low + at);
         store(infinity_to_nan(kFloats, value * load(scaling.reciprocal_float + at)), to + at);
       };
       Index at = 0;
@@ -94,8 +96,10 @@ HWY_INLINE void gather_row(const T* from, Index columns, const Scaling::Tables& 
     }
   }
   for (Index at = 0; at < padded(columns); at += kDoubleLanes) {
-    const auto value = load_as(kDoubles, from + at, columns - at) - hn::Load(kDoubles, scaling.offset + at);
-    const auto narrowed = hn::DemoteTo(kNarrowed, value * hn::Load(kDoubles, scaling.reciprocal + at));
+    const auto value =
+        load_as(kDoubles, from + at, columns - at) - hn::Load(kDoubles, scaling.offset + at);
+    const auto narrowed =
+        hn::DemoteTo(kNarrowed, value * hn::Load(kDoubles, scaling.reciprocal + at));
     hn::Store(infinity_to_nan(kNarrowed, narrowed), kNarrowed, to + at);
   }
 }
@@ -114,8 +118,10 @@ HWY_INLINE bool scatter_row(const float* from, Index columns, const Scaling& sca
     const Scaling::Tables tables = scaling.tables();
     for (Index at = 0; at < columns; at += kDoubleLanes) {
       const auto scaled = hn::PromoteTo(kDoubles, hn::Load(kNarrowed, from + at));
-      const auto value = hn::IfThenElseZero(hn::FirstN(kDoubles, std::min(columns - at, kDoubleLanes)),
-          hn::MulAdd(scaled, hn::Load(kDoubles, tables.scale + at), hn::Load(kDoubles, tables.offset + at)));
+      const auto value =
+          hn::IfThenElseZero(hn::FirstN(kDoubles, std::min(columns - at, kDoubleLanes)),
+                             hn::MulAdd(scaled, hn::Load(kDoubles, tables.scale + at),
+                                        hn::Load(kDoubles, tables.offset + at)));
       finite &= hn::AllTrue(kDoubles, hn::IsFinite(value));
       if constexpr (std::is_same_v<T, float>) {
         store_part(hn::DemoteTo(kNarrowed, value), kNarrowed, to + at, columns - at);

@@ -79,10 +79,12 @@ HWY_EXPORT(gather);
 HWY_EXPORT(scatter);
 HWY_EXPORT(add_moments);
 
-void kernels::gather(const ArrayView& from, const Selection& rows, const Scaling& scaling, Matrix to) {
+void kernels::gather(const ArrayView& from, const Selection& rows, const Scaling& scaling,
+                     Matrix to) {
   HWY_DYNAMIC_DISPATCH(gather)(from, rows, scaling, to);
 }
-Index kernels::scatter(ConstMatrix from, Index rows, const Scaling& scaling, const MutableArray& to) {
+Index kernels::scatter(ConstMatrix from, Index rows, const Scaling& scaling,
+                       const MutableArray& to) {
   return HWY_DYNAMIC_DISPATCH(scatter)(from, rows, scaling, to);
 }
 void kernels::add_moments(const ArrayView& from, const Selection& rows, Moments& moments) {

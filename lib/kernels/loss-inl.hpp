@@ -30,7 +30,8 @@ struct Scorer {
       given = load(answers.targets.row(row) + at);
     } else {
       const hn::RebindToSigned<Floats> integers;
-      const auto hot = hn::Iota(integers, 0) == hn::Set(integers, answers.hot_outputs[row] - static_cast<std::int32_t>(at));
+      const auto hot = hn::Iota(integers, 0) ==
+                       hn::Set(integers, answers.hot_outputs[row] - static_cast<std::int32_t>(at));
       given = hn::IfThenElseZero(hn::RebindMask(kFloats, hot), all(1));
     }
     return hn::MulAdd(given, all(objective.target_share), all(objective.target_floor));
@@ -73,12 +74,14 @@ struct Scorer {
   [[nodiscard]] HWY_INLINE Vec run() const {
     if (objective.loss == Loss::cross_entropy) return cross_entropy();
     // half_sse sums over the outputs; the others average.
-    const float share = objective.loss == Loss::half_sse ? 1 : 1 / static_cast<float>(extent.columns);
+    const float share =
+        objective.loss == Loss::half_sse ? 1 : 1 / static_cast<float>(extent.columns);
     Vec total = zero();
     with_formula(objective.loss, objective.huber_delta, [&](auto formula) HWY_ATTR {
       for (Index row = 0; row < extent.rows; ++row) {
         add_row(row, weight(row) * share, total,
-                [&](Vec output, Vec target, Index /*at*/) HWY_ATTR { return formula(output, target); });
+                [&](Vec output, Vec target, Index /*at*/)
+                    HWY_ATTR { return formula(output, target); });
       }
     });
     return total;

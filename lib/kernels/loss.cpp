@@ -11,8 +11,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace mlp::HWY_NAMESPACE {
 
-HWY_FLATTEN double score(const kernels::Objective& objective, kernels::Extent extent, ConstMatrix outputs,
-             const kernels::Answers& answers, float scale, Matrix gradient) {
+HWY_FLATTEN double score(const kernels::Objective& objective, kernels::Extent extent,
+                         ConstMatrix outputs, const kernels::Answers& answers, float scale,
+                         Matrix gradient) {
   return sum_of(Scorer{objective, extent, outputs, answers, scale, gradient}.run());
 }
 
@@ -24,8 +25,8 @@ namespace mlp {
 
 HWY_EXPORT(score);
 
-double kernels::score(const Objective& objective, Extent extent, ConstMatrix outputs, const Answers& answers,
-             float scale, Matrix gradient) {
+double kernels::score(const Objective& objective, Extent extent, ConstMatrix outputs,
+                      const Answers& answers, float scale, Matrix gradient) {
   return HWY_DYNAMIC_DISPATCH(score)(objective, extent, outputs, answers, scale, gradient);
 }
 

@@ -28,12 +28,15 @@ HWY_INLINE void multiply_sparse_columns(const Product& p, const Mask* masks, Ind
     const float* const a = p.a + row * p.a_row_step;
     float* const c = p.c.row(row) + column;
     Vec sums[kVectors];
-    unrolled<kVectors>([&](int v) HWY_ATTR { sums[v] = p.accumulate ? load(c + v * kLanes) : zero(); });
+    unrolled<kVectors>([&](int v)
+                           HWY_ATTR { sums[v] = p.accumulate ? load(c + v * kLanes) : zero(); });
     for (; mask != 0; mask &= mask - 1) {
       const Index at = std::countr_zero(mask);
       const Vec factor = all(a[at * p.a_depth_step]);
       const float* const weights = b + at * p.b.stride;
-      unrolled<kVectors>([&](int v) HWY_ATTR { sums[v] = hn::MulAdd(factor, load(weights + v * kLanes), sums[v]); });
+      unrolled<kVectors>([&](int v) HWY_ATTR {
+        sums[v] = hn::MulAdd(factor, load(weights + v * kLanes), sums[v]);
+      });
     }
     unrolled<kVectors>([&](int v) HWY_ATTR { store(sums[v], c + v * kLanes); });
   }
@@ -75,7 +78,8 @@ HWY_FLATTEN void multiply_sparse(const Product& product, const Mask* masks) {
   });
 }
 
-HWY_FLATTEN Index find_nonzeros(ConstMatrix matrix, Index rows, Index columns, Mask* masks, Index mask_stride) {
+HWY_FLATTEN Index find_nonzeros(ConstMatrix matrix, Index rows, Index columns, Mask* masks,
+                                Index mask_stride) {
   Index count = 0;
   for (Index row = 0; row < rows; ++row) {
     for (Index first = 0; first < columns; first += kMaskBits) {
@@ -111,7 +115,8 @@ HWY_EXPORT(transpose_masks);
 void kernels::multiply_sparse(const Product& product, const Mask* masks) {
   HWY_DYNAMIC_DISPATCH(multiply_sparse)(product, masks);
 }
-Index kernels::find_nonzeros(ConstMatrix matrix, Index rows, Index columns, Mask* masks, Index mask_stride) {
+Index kernels::find_nonzeros(ConstMatrix matrix, Index rows, Index columns, Mask* masks,
+                             Index mask_stride) {
   return HWY_DYNAMIC_DISPATCH(find_nonzeros)(matrix, rows, columns, masks, mask_stride);
 }
 void kernels::transpose_masks(const Mask* of_rows, Index rows, Mask* of_columns) {

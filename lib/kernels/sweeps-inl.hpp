@@ -14,7 +14,8 @@ namespace mlp::HWY_NAMESPACE {
 
 using kernels::Extent;
 
-HWY_INLINE void activate_tile(Activation activation, Extent extent, Matrix values, const float* bias, Matrix slopes) {
+HWY_INLINE void activate_tile(Activation activation, Extent extent, Matrix values,
+                              const float* bias, Matrix slopes) {
   const Index columns = padded(extent.columns);
   with_formula(activation, [&](auto formula) HWY_ATTR {
     for (Index row = 0; row < extent.rows; ++row) {

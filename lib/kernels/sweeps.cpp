@@ -13,7 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace mlp::HWY_NAMESPACE {
 
-HWY_FLATTEN void activate(Activation activation, Extent extent, Matrix values, const float* bias, Matrix slopes) {
+HWY_FLATTEN void activate(Activation activation, Extent extent, Matrix values, const float* bias,
+                          Matrix slopes) {
   activate_tile(activation, extent, values, bias, slopes);
 }
 
@@ -39,7 +40,8 @@ void softmax_backward(Extent extent, ConstMatrix probabilities, Matrix derivativ
     const float* const p = probabilities.row(row);
     float* const d = derivatives.row(row);
     const Vec mean = all(static_cast<float>(dot(p, d, padded(extent.columns))));
-    for (Index at = 0; at < extent.columns; at += kLanes) store(load(p + at) * (load(d + at) - mean), d + at);
+    for (Index at = 0; at < extent.columns; at += kLanes)
+      store(load(p + at) * (load(d + at) - mean), d + at);
   }
 }
 
@@ -66,7 +68,8 @@ void drop_out(const kernels::Dropout& dropout, Extent extent, Matrix values, Mat
   }
 }
 
-HWY_FLATTEN void chain(Extent extent, ConstMatrix upstream, ConstMatrix slopes, Matrix deltas, float* bias_gradient) {
+HWY_FLATTEN void chain(Extent extent, ConstMatrix upstream, ConstMatrix slopes, Matrix deltas,
+                       float* bias_gradient) {
   for_each_run<kChains>(0, padded(extent.columns), [&](auto vectors, Index column) HWY_ATTR {
     Vec sums[vectors()];
     unrolled<vectors()>([&](int v) HWY_ATTR { sums[v] = zero(); });
@@ -88,14 +91,16 @@ HWY_FLATTEN void chain(Extent extent, ConstMatrix upstream, ConstMatrix slopes, 
 
 void copy(Extent extent, ConstMatrix from, Matrix to) {
   for (Index row = 0; row < extent.rows; ++row) {
-    for (Index at = 0; at < padded(extent.columns); at += kLanes) store(load(from.row(row) + at), to.row(row) + at);
+    for (Index at = 0; at < padded(extent.columns); at += kLanes)
+      store(load(from.row(row) + at), to.row(row) + at);
   }
 }
 
 void add_scaled(Extent extent, ConstMatrix first, float factor, ConstMatrix second, Matrix to) {
   for (Index row = 0; row < extent.rows; ++row) {
     for (Index at = 0; at < padded(extent.columns); at += kLanes) {
-      store(hn::MulAdd(all(factor), load(second.row(row) + at), load(first.row(row) + at)), to.row(row) + at);
+      store(hn::MulAdd(all(factor), load(second.row(row) + at), load(first.row(row) + at)),
+            to.row(row) + at);
     }
   }
 }
@@ -115,21 +120,28 @@ HWY_EXPORT(copy);
 HWY_EXPORT(add_scaled);
 HWY_EXPORT(dot);
 
-void kernels::activate(Activation activation, Extent extent, Matrix values, const float* bias, Matrix slopes) {
+void kernels::activate(Activation activation, Extent extent, Matrix values, const float* bias,
+                       Matrix slopes) {
   HWY_DYNAMIC_DISPATCH(activate)(activation, extent, values, bias, slopes);
 }
-void kernels::softmax(Extent extent, Matrix values) { HWY_DYNAMIC_DISPATCH(softmax)(extent, values); }
+void kernels::softmax(Extent extent, Matrix values) {
+  HWY_DYNAMIC_DISPATCH(softmax)(extent, values);
+}
 void kernels::softmax_backward(Extent extent, ConstMatrix probabilities, Matrix derivatives) {
   HWY_DYNAMIC_DISPATCH(softmax_backward)(extent, probabilities, derivatives);
 }
 void kernels::drop_out(const Dropout& dropout, Extent extent, Matrix values, Matrix slopes) {
   HWY_DYNAMIC_DISPATCH(drop_out)(dropout, extent, values, slopes);
 }
-void kernels::chain(Extent extent, ConstMatrix upstream, ConstMatrix slopes, Matrix deltas, float* bias_gradient) {
+void kernels::chain(Extent extent, ConstMatrix upstream, ConstMatrix slopes, Matrix deltas,
+                    float* bias_gradient) {
   HWY_DYNAMIC_DISPATCH(chain)(extent, upstream, slopes, deltas, bias_gradient);
 }
-void kernels::copy(Extent extent, ConstMatrix from, Matrix to) { HWY_DYNAMIC_DISPATCH(copy)(extent, from, to); }
-void kernels::add_scaled(Extent extent, ConstMatrix first, float factor, ConstMatrix second, Matrix to) {
+void kernels::copy(Extent extent, ConstMatrix from, Matrix to) {
+  HWY_DYNAMIC_DISPATCH(copy)(extent, from, to);
+}
+void kernels::add_scaled(Extent extent, ConstMatrix first, float factor, ConstMatrix second,
+                         Matrix to) {
   HWY_DYNAMIC_DISPATCH(add_scaled)(extent, first, factor, second, to);
 }
 double kernels::dot(const float* first, const float* second, Index size) {

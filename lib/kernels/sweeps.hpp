@@ -14,7 +14,8 @@ struct Extent {
 };
 
 // values = activation(values + bias). `bias` and `slopes`, which gets the derivatives, may be null.
-void activate(Activation activation, Extent extent, Matrix values, const float* bias, Matrix slopes);
+void activate(Activation activation, Extent extent, Matrix values, const float* bias,
+              Matrix slopes);
 
 // In place, on each row.
 void softmax(Extent extent, Matrix values);
@@ -33,7 +34,8 @@ void drop_out(const Dropout& dropout, Extent extent, Matrix values, Matrix slope
 
 // deltas = upstream * slopes, possibly in place of either. Its column sums are added to
 // `bias_gradient`, unless that is null.
-void chain(Extent extent, ConstMatrix upstream, ConstMatrix slopes, Matrix deltas, float* bias_gradient);
+void chain(Extent extent, ConstMatrix upstream, ConstMatrix slopes, Matrix deltas,
+           float* bias_gradient);
 
 void copy(Extent extent, ConstMatrix from, Matrix to);
 

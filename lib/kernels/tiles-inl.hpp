@@ -50,7 +50,9 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
   Vec sums[kSplit][kSums];
   unrolled<kSplit * kSums>([&](int i) HWY_ATTR { sums[i / kSums][i % kSums] = zero(); });
   if (p.accumulate) {
-    unrolled<kSums>([&](int i) HWY_ATTR { sums[0][i] = load(c + i / kVectors * c_stride + i % kVectors * kLanes); });
+    unrolled<kSums>([&](int i) HWY_ATTR {
+      sums[0][i] = load(c + i / kVectors * c_stride + i % kVectors * kLanes);
+    });
   }
 
   const float* a = p.a + row * p.a_row_step;
@@ -126,7 +128,8 @@ HWY_INLINE void multiply_row_by_transposed(const Product& p, Index row) {
   for (Index column = 0; column < padded(p.columns); column += kLanes) {
     const Index left = p.columns - column;
     const ConstMatrix b = p.b.from(std::min(column, p.columns), 0);
-    const Vec dots = left >= kLanes ? dot_rows(a, b, kLanes, p.depth) : dot_rows(a, b, left, p.depth);
+    const Vec dots =
+        left >= kLanes ? dot_rows(a, b, kLanes, p.depth) : dot_rows(a, b, left, p.depth);
     float* const c = p.c.row(row) + column;
     store(p.accumulate ? load(c) + dots : dots, c);
   }

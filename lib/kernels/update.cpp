@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace mlp::HWY_NAMESPACE {
 
 HWY_FLATTEN void update(const UpdateRule& given, kernels::Extent extent, ConstMatrix gradient,
-            const kernels::Learnable& learnable, Index offset, Index stride) {
+                        const kernels::Learnable& learnable, Index offset, Index stride) {
   const UpdateRule rule = given;  // a copy that the stores cannot alias
   float* const values = learnable.values;
   with_formula(rule, learnable.means, learnable.squares, [&](auto direction) HWY_ATTR {
@@ -20,8 +20,10 @@ HWY_FLATTEN void update(const UpdateRule& given, kernels::Extent extent, ConstMa
       for (Index column = 0; column < extent.columns; column += kLanes) {
         const Index at = offset + row * stride + column;
         const Vec value = load(values + at);
-        const Vec slope = hn::MulAdd(all(rule.l2), value, load(gradient.row(row) + column) * all(rule.gradient_scale));
-        store(hn::NegMulAdd(all(rule.rate), direction(slope, at), value * all(rule.shrink)), values + at);
+        const Vec slope = hn::MulAdd(all(rule.l2), value,
+                                     load(gradient.row(row) + column) * all(rule.gradient_scale));
+        store(hn::NegMulAdd(all(rule.rate), direction(slope, at), value * all(rule.shrink)),
+              values + at);
       }
     }
   });
@@ -35,8 +37,8 @@ namespace mlp {
 
 HWY_EXPORT(update);
 
-void kernels::update(const UpdateRule& rule, Extent extent, ConstMatrix gradient, const Learnable& learnable,
-            Index offset, Index stride) {
+void kernels::update(const UpdateRule& rule, Extent extent, ConstMatrix gradient,
+                     const Learnable& learnable, Index offset, Index stride) {
   HWY_DYNAMIC_DISPATCH(update)(rule, extent, gradient, learnable, offset, stride);
 }
 

@@ -10,12 +10,15 @@ void check_labels(const BoundRows& bound) {
   const Index classes = bound.model.classes();
   for (Index row = 0; row < rows.count; ++row) {
     const std::int32_t label = rows.labels[row];
-    const Index limit = bound.binding.classes.empty() ? std::min(rows.classes, classes) : rows.classes;
+    const Index limit =
+        bound.binding.classes.empty() ? std::min(rows.classes, classes) : rows.classes;
     if (label < 0 || label >= limit) {
-      fail(MLP_ERROR_DATA, "the label of row ", bound.first_row + row, " is ", label, ", outside 0 to ", limit - 1);
+      fail(MLP_ERROR_DATA, "the label of row ", bound.first_row + row, " is ", label,
+           ", outside 0 to ", limit - 1);
     }
     if (bound.binding.model_class(label) < 0) {
-      fail(MLP_ERROR_DATA, "the label '", bound.schema.classes[label], "' is not one of the model's classes");
+      fail(MLP_ERROR_DATA, "the label '", bound.schema.classes[label],
+           "' is not one of the model's classes");
     }
   }
 }
@@ -43,7 +46,8 @@ void check_targets(const BoundRows& bound) {
       sum += value;
     }
     if (model.loss() == Loss::cross_entropy && std::abs(sum - 1) > 1e-3) {
-      fail(MLP_ERROR_DATA, "the class probabilities of row ", bound.first_row + row, " add up to ", sum, ", not 1");
+      fail(MLP_ERROR_DATA, "the class probabilities of row ", bound.first_row + row, " add up to ",
+           sum, ", not 1");
     }
   }
 }
@@ -61,13 +65,17 @@ void check_weights(const BoundRows& bound) {
 void check_cell(const BoundRows& bound, Index row, const ColumnMap::Entry& entry) {
   const double cell = bound.rows.features.at(row, entry.column);
   if (std::isnan(cell) ? entry.has_gaps : std::isfinite(entry.translate(cell))) return;
-  const std::string place = concat(bound.schema.describe_column(entry.column), " of row ", bound.first_row + row);
-  if (std::isnan(cell)) fail(MLP_ERROR_DATA, place, " is NaN, and the model does not fill gaps there");
+  const std::string place =
+      concat(bound.schema.describe_column(entry.column), " of row ", bound.first_row + row);
+  if (std::isnan(cell))
+    fail(MLP_ERROR_DATA, place, " is NaN, and the model does not fill gaps there");
   if (std::isinf(cell)) fail(MLP_ERROR_DATA, place, " is infinite");
-  if (cell < 0 || cell >= static_cast<double>(entry.categories.size()) || cell != std::floor(cell)) {
+  if (cell < 0 || cell >= static_cast<double>(entry.categories.size()) ||
+      cell != std::floor(cell)) {
     fail(MLP_ERROR_DATA, place, " is ", cell, ", not the index of a category");
   }
-  fail(MLP_ERROR_DATA, place, " is '", bound.schema.columns[entry.column].categories[static_cast<Index>(cell)],
+  fail(MLP_ERROR_DATA, place, " is '",
+       bound.schema.columns[entry.column].categories[static_cast<Index>(cell)],
        "', a category that the model does not have");
 }
 

@@ -42,7 +42,7 @@ struct TrainingState {
   // The optimizer's values for each weight, by name: "momentum", "mean_square", ...
   std::map<std::string, Parameters> slots;
 
-  Index steps = 0;         // optimizer steps so far
+  Index steps = 0;          // optimizer steps so far
   Index training_rows = 0;  // over the whole group
   Index validation_rows = 0;
   Index epoch_batches = 0;    // done in the unfinished epoch,

@@ -9,17 +9,20 @@ namespace {
 // Puts the model's own network options back, after checking that any given ones agree with them.
 void keep_network(const Settings& own, Settings& settings) {
   if (settings.task == Task::classification && own.task != Task::regression) settings.task.reset();
-  if (settings.activation.size() == 1) settings.activation.resize(own.activation.size(), settings.activation[0]);
+  if (settings.activation.size() == 1)
+    settings.activation.resize(own.activation.size(), settings.activation[0]);
   for (const char* name : {"task", "hidden", "activation", "output_activation"}) {
     const Option& option = find_option(name);
     const std::string given = option_text(option.get(settings));
     const std::string kept = option_text(option.get(own));
     if (given != "auto" && given != kept) {
-      fail(MLP_ERROR_ARGUMENT, "option ", name, " cannot become ", given, ": the model was made with ", kept);
+      fail(MLP_ERROR_ARGUMENT, "option ", name, " cannot become ", given,
+           ": the model was made with ", kept);
     }
     option.set(settings, kept);
   }
-  if (!settings.loss || (own.task == Task::binary && settings.loss == Loss::cross_entropy)) settings.loss = own.loss;
+  if (!settings.loss || (own.task == Task::binary && settings.loss == Loss::cross_entropy))
+    settings.loss = own.loss;
 }
 
 void refuse(bool contradiction, const char* why) {
@@ -44,18 +47,22 @@ Settings settings_for(const Model& model, const Options& options) {
          "weight_decay is for the optimizer adamw; the others take l2");
   refuse(optimizer == Optimizer::lbfgs && (settings.dropout > 0 || settings.clip > 0),
          "the optimizer lbfgs needs exact gradients: it takes neither dropout nor clip");
-  refuse(settings.label_smoothing > 0 && model.task() == Task::regression, "label_smoothing is for classifiers");
+  refuse(settings.label_smoothing > 0 && model.task() == Task::regression,
+         "label_smoothing is for classifiers");
   refuse((weights.balanced || !weights.given.empty()) && model.classes() == 0,
          "class_weights is for binary and multiclass models");
   refuse(scales_targets && (model.task() != Task::regression || settings.loss == Loss::poisson),
          "target_scale is not for classifiers or the Poisson loss");
-  refuse(settings.tolerance_scope == ToleranceScope::sample && (settings.batch != 1 || optimizer == Optimizer::lbfgs),
+  refuse(settings.tolerance_scope == ToleranceScope::sample &&
+             (settings.batch != 1 || optimizer == Optimizer::lbfgs),
          "a tolerance_scope of sample needs a batch of 1");
   if (!weights.given.empty() && std::ssize(weights.given) != model.classes()) {
-    fail(MLP_ERROR_ARGUMENT, "there are ", weights.given.size(), " class_weights for ", model.classes(), " classes");
+    fail(MLP_ERROR_ARGUMENT, "there are ", weights.given.size(), " class_weights for ",
+         model.classes(), " classes");
   }
   // A rate that was settled for one optimizer is no good for another.
-  if (optimizer != model.settings.optimizer && !options.has("lr") && !options.has("recipe")) settings.lr.reset();
+  if (optimizer != model.settings.optimizer && !options.has("lr") && !options.has("recipe"))
+    settings.lr.reset();
   return settings;
 }
 
@@ -63,7 +70,8 @@ double usual_rate(const Model& model) {
   const Settings& settings = model.settings;
   switch (settings.optimizer) {
     case Optimizer::lbfgs: return 1;
-    case Optimizer::sgd: return (model.task() == Task::regression ? 0.02 : 0.1) * (1 - settings.momentum);
+    case Optimizer::sgd:
+      return (model.task() == Task::regression ? 0.02 : 0.1) * (1 - settings.momentum);
     default: return 1e-3;
   }
 }

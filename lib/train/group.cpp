@@ -15,7 +15,8 @@ bool Group::try_sum(std::span<float> values) const noexcept {
 
 void Group::reduce(std::span<double> values, mlp_reduction reduction) const {
   if (size_ == 1 || values.empty()) return;
-  if (reduce_(user_, values.data(), std::ssize(values), MLP_FLOAT64, reduction) != 0) fail_exchange();
+  if (reduce_(user_, values.data(), std::ssize(values), MLP_FLOAT64, reduction) != 0)
+    fail_exchange();
 }
 
 double Group::sum(double value) const {
@@ -40,7 +41,8 @@ void Group::check_alike(std::string_view description, const char* what) const {
   const auto hash = static_cast<double>(std::hash<std::string_view>()(description) >> 12U);
   std::array extremes{hash, -hash};
   reduce(extremes, MLP_MAX);
-  if (extremes[0] != -extremes[1]) fail(MLP_ERROR_ARGUMENT, "the processes of the group differ in ", what);
+  if (extremes[0] != -extremes[1])
+    fail(MLP_ERROR_ARGUMENT, "the processes of the group differ in ", what);
 }
 
 void Group::together(const std::function<void()>& work) const {

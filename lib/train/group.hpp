@@ -32,8 +32,8 @@ class Group {
   // Throws on every process unless all have the same `description` of `what`.
   void check_alike(std::string_view description, const char* what) const;
 
-  // Runs work that involves no other process. If it throws anywhere, this throws everywhere, so that
-  // nobody is left waiting.
+  // Runs work that involves no other process. If it throws anywhere, this throws everywhere, so
+  // that nobody is left waiting.
   void together(const std::function<void()>& work) const;
 
  private:

@@ -16,18 +16,21 @@ double dot(const Parameters& first, const Parameters& second) {
 
 // to = first + factor * second
 void add_scaled(const Parameters& first, double factor, const Parameters& second, Parameters& to) {
-  kernels::add_scaled({1, std::ssize(to)}, {first.data(), 0}, static_cast<float>(factor), {second.data(), 0}, {to.data(), 0});
+  kernels::add_scaled({1, std::ssize(to)}, {first.data(), 0}, static_cast<float>(factor),
+                      {second.data(), 0}, {to.data(), 0});
 }
 
 }  // namespace
 
 Lbfgs::Lbfgs(Function function, TrainingState& state, Index memory)
     : function_(std::move(function)), state_(state), memory_(memory) {
-  for (Parameters* buffer : {&gradient_, &direction_, &trial_, &trial_gradient_}) buffer->resize(state.latest.size());
+  for (Parameters* buffer : {&gradient_, &direction_, &trial_, &trial_gradient_})
+    buffer->resize(state.latest.size());
   const Index pairs = std::min(state.steps, memory);
   bool complete = std::ssize(state.slots) == 2 * pairs;
   for (Index pair = 0; pair < pairs; ++pair) {
-    complete &= state.slots.contains(concat(kStep, pair)) && state.slots.contains(concat(kChange, pair));
+    complete &=
+        state.slots.contains(concat(kStep, pair)) && state.slots.contains(concat(kChange, pair));
   }
   if (!complete) {
     state.slots.clear();
@@ -37,7 +40,9 @@ Lbfgs::Lbfgs(Function function, TrainingState& state, Index memory)
 }
 
 Parameters& Lbfgs::remembered(const char* name, Index age) {
-  return state_.slots.try_emplace(concat(name, (state_.steps - 1 - age) % memory_), gradient_.size()).first->second;
+  return state_.slots
+      .try_emplace(concat(name, (state_.steps - 1 - age) % memory_), gradient_.size())
+      .first->second;
 }
 
 // The two-loop recursion: the inverse Hessian's estimate times the gradient.
@@ -51,8 +56,9 @@ void Lbfgs::find_direction() {
     share[age] = dot(remembered(kStep, age), direction_) / curvature[age];
     add_scaled(direction_, -share[age], remembered(kChange, age), direction_);
   }
-  const double scale = pairs > 0 ? curvature[0] / dot(remembered(kChange, 0), remembered(kChange, 0))
-                                 : 1 / std::max(1.0, std::sqrt(dot(gradient_, gradient_)));
+  const double scale = pairs > 0
+                           ? curvature[0] / dot(remembered(kChange, 0), remembered(kChange, 0))
+                           : 1 / std::max(1.0, std::sqrt(dot(gradient_, gradient_)));
   for (float& value : direction_) value *= static_cast<float>(scale);
   for (Index age = pairs - 1; age >= 0; --age) {
     const double correction = dot(remembered(kChange, age), direction_) / curvature[age];
@@ -75,7 +81,8 @@ bool Lbfgs::search_line() {
     const Value value = function_(trial_, trial_gradient_);
     if (!(value.objective < value_.objective - kEnoughDecrease * length * descent)) {
       too_long = length;
-    } else if (trial < kMostTrials / 2 && dot(trial_gradient_, direction_) > kEnoughFlattening * descent) {
+    } else if (trial < kMostTrials / 2 &&
+               dot(trial_gradient_, direction_) > kEnoughFlattening * descent) {
       too_short = length;
     } else {
       value_ = value;

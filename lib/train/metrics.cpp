@@ -12,7 +12,9 @@ namespace {
 double ratio(double part, double whole) {
   return whole == 0 ? std::numeric_limits<double>::quiet_NaN() : part / whole;
 }
-double ratio(Index part, Index whole) { return ratio(static_cast<double>(part), static_cast<double>(whole)); }
+double ratio(Index part, Index whole) {
+  return ratio(static_cast<double>(part), static_cast<double>(whole));
+}
 
 }  // namespace
 
@@ -23,7 +25,8 @@ Metrics::Metrics(const Model& model, const Dataset& dataset, Index threads)
   const Index outputs = model.topology.outputs();
   const bool classifies = model.classes() > 0;
   // Rows go through in runs, so that their predictions take little memory.
-  const Index run = std::min(dataset.rows.count, std::max<Index>(1024, (Index{1} << 18U) / outputs));
+  const Index run =
+      std::min(dataset.rows.count, std::max<Index>(1024, (Index{1} << 18U) / outputs));
   std::vector<double> values(classifies ? 0 : run * outputs);
   std::vector<std::int32_t> classes(run);
   std::vector<double> targets(outputs);
@@ -49,11 +52,13 @@ Metrics::Metrics(const Model& model, const Dataset& dataset, Index threads)
       for (Index output = 0; output < outputs; ++output) targets[output] = feed.target(row, output);
       add_outputs(targets.data(), &values[row * outputs], engine::decision_threshold(model));
     }
-    loss_sum_ += engine::sum_losses(feed, Selection::of(predicted), model.parameters.data(), engine::objective_of(model, false), threads);
+    loss_sum_ += engine::sum_losses(feed, Selection::of(predicted), model.parameters.data(),
+                                    engine::objective_of(model, false), threads);
   };
   dataset.for_each_piece({0, dataset.rows.count}, [&](const Rows& piece, Index first) {
     check_answers({model, dataset.schema, binding, piece, first});
-    for (Index row = 0; row < piece.count; row += run) add_run({model, binding, piece.slice(Range{0, piece.count}.chunk(row, run))});
+    for (Index row = 0; row < piece.count; row += run)
+      add_run({model, binding, piece.slice(Range{0, piece.count}.chunk(row, run))});
   });
 }
 
@@ -107,7 +112,8 @@ double Metrics::figure(std::string_view name, const Tally& tally) const {
 
 double Metrics::get(std::string_view name, Index index) const {
   if (index < MLP_OVERALL || index >= std::ssize(tallies_)) {
-    fail(MLP_ERROR_ARGUMENT, "there is no class or output ", index, ": there are ", tallies_.size());
+    fail(MLP_ERROR_ARGUMENT, "there is no class or output ", index, ": there are ",
+         tallies_.size());
   }
   if (index != MLP_OVERALL) return figure(name, tallies_[index]);
   if (name == "rows") return static_cast<double>(rows_);
@@ -120,7 +126,8 @@ double Metrics::get(std::string_view name, Index index) const {
   double count = 0;
   for (const Tally& tally : tallies_) {
     const double value = figure(name, tally);
-    if (task_ == Task::regression ? std::isnan(value) : tally.actual + tally.predicted == 0) continue;
+    if (task_ == Task::regression ? std::isnan(value) : tally.actual + tally.predicted == 0)
+      continue;
     sum += std::isnan(value) ? 0 : value;
     ++count;
   }
@@ -132,10 +139,12 @@ void Metrics::confusion(std::int64_t* counts, Index classes) const {
     fail(MLP_ERROR_ARGUMENT, "a ", name_of(task_), " model has no confusion matrix");
   }
   if (classes != std::ssize(tallies_)) {
-    fail(MLP_ERROR_ARGUMENT, "the call gives ", classes, " classes, but the model has ", tallies_.size());
+    fail(MLP_ERROR_ARGUMENT, "the call gives ", classes, " classes, but the model has ",
+         tallies_.size());
   }
   std::fill_n(counts, classes * classes, 0);
-  for (Index index = 0; index < classes; ++index) counts[index * classes + index] = tallies_[index].hits;
+  for (Index index = 0; index < classes; ++index)
+    counts[index * classes + index] = tallies_[index].hits;
   for (const auto& [pair, count] : mistakes_) counts[pair.first * classes + pair.second] = count;
 }
 

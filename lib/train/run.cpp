@@ -18,7 +18,9 @@ class Stopwatch {
   explicit Stopwatch(double& seconds) : seconds_(seconds) {}
   Stopwatch(const Stopwatch&) = delete;
   Stopwatch& operator=(const Stopwatch&) = delete;
-  ~Stopwatch() { seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  ~Stopwatch() {
+    seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
 
  private:
   double& seconds_;
@@ -55,11 +57,12 @@ class Run {
   [[nodiscard]] bool keeps_best() const { return *settings_.patience > 0; }
 
   [[nodiscard]] StopReason reason_to_end() const {
-    if (settings_.tolerance > 0 && settings_.tolerance_scope == ToleranceScope::epoch && history_.epochs() > 0 &&
-        history_.loss.back() <= settings_.tolerance) {
+    if (settings_.tolerance > 0 && settings_.tolerance_scope == ToleranceScope::epoch &&
+        history_.epochs() > 0 && history_.loss.back() <= settings_.tolerance) {
       return StopReason::tolerance;
     }
-    if (keeps_best() && state_.stale_epochs >= *settings_.patience) return StopReason::no_improvement;
+    if (keeps_best() && state_.stale_epochs >= *settings_.patience)
+      return StopReason::no_improvement;
     return history_.epochs() >= *settings_.epochs ? StopReason::epoch_limit : StopReason::none;
   }
 
@@ -73,7 +76,8 @@ class Run {
     const Index size = std::clamp<Index>(total, 1, *settings_.batch);
     if (settings_.order != Order::sampled || total == 0) return {order, size, total};
 
-    const Index steps = std::lrint(static_cast<double>(total) / static_cast<double>(size));  // halves to even
+    const Index steps =
+        std::lrint(static_cast<double>(total) / static_cast<double>(size));  // halves to even
     const Index own = ceil_div(size * order.size(), total);
     group_.together([&] { order = windows_.sample(history_.epochs(), window, steps, own); });
     const Index drawn = group_.sum(own);
@@ -90,14 +94,16 @@ class Run {
   // One epoch of minibatch steps, or what is left of it.
   StopReason descend(double rate) {
     kernels::Learnable learnable;
-    group_.together([&] { learnable = engine::attach_optimizer(settings_, state_.latest, state_); });
+    group_.together(
+        [&] { learnable = engine::attach_optimizer(settings_, state_.latest, state_); });
     Index earlier = 0;  // batches in earlier windows
     for (Index window = 0; window < windows_.count(); ++window) {
       Rows rows;
       const engine::Batches batches = open_batches(window, rows);
       const engine::Feed feed = data_.training.feed(rows);
       engine::Lesson lesson{feed, batches, {}, learnable, true, rate};
-      if (settings_.tolerance_scope == ToleranceScope::sample) lesson.sample_tolerance = settings_.tolerance;
+      if (settings_.tolerance_scope == ToleranceScope::sample)
+        lesson.sample_tolerance = settings_.tolerance;
 
       const Range steps{0, settings_.drop_last ? batches.total / batches.size : batches.count()};
       while (state_.epoch_batches - earlier < steps.end) {
@@ -129,7 +135,8 @@ class Run {
     for (Index window = 0; window < windows_.count(); ++window) {
       Window opened;
       group_.together([&] { opened = windows_.open(0, window); });
-      loss += trainer_.add_gradient(data_.training.feed(opened.rows), opened.order, data_.training.total, point, gradient);
+      loss += trainer_.add_gradient(data_.training.feed(opened.rows), opened.order,
+                                    data_.training.total, point, gradient);
     }
     trainer_.report.samples += data_.training.total;
     return {loss + trainer_.add_penalty(point, gradient), loss};
@@ -138,8 +145,9 @@ class Run {
   StopReason iterate_lbfgs() {
     const Stopwatch stopwatch(trainer_.report.seconds);
     if (!lbfgs_) {
-      lbfgs_.emplace([this](Parameters& point, Parameters& gradient) { return full_objective(point, gradient); }, state_,
-                     settings_.lbfgs_memory);
+      lbfgs_.emplace([this](Parameters& point,
+                            Parameters& gradient) { return full_objective(point, gradient); },
+                     state_, settings_.lbfgs_memory);
     }
     if (!std::isfinite(lbfgs_->loss())) diverge("the loss is not finite");
     const bool moved = lbfgs_->iterate();
@@ -152,8 +160,9 @@ class Run {
     const double loss = state_.epoch_loss_sum / state_.epoch_rows;
     check_weights();
     check_growth(loss);
-    const double validation_loss = data_.validation ? mean_loss(*data_.validation, model_, state_.latest, group_)
-                                                    : std::numeric_limits<double>::quiet_NaN();
+    const double validation_loss = data_.validation
+                                       ? mean_loss(*data_.validation, model_, state_.latest, group_)
+                                       : std::numeric_limits<double>::quiet_NaN();
     const double judged = data_.validation ? validation_loss : loss;
     if (!std::isfinite(judged)) diverge("the validation loss is not finite");
     history_.loss.push_back(loss);
@@ -177,9 +186,12 @@ class Run {
   void check_growth(double loss) {
     constexpr double kMostGrowth = 1000;
     if (loss < kMostGrowth) return;
-    const double start = history_.epochs() > 0 ? history_.loss.front() : mean_loss(data_.training, model_, model_.parameters, group_);
+    const double start = history_.epochs() > 0
+                             ? history_.loss.front()
+                             : mean_loss(data_.training, model_, model_.parameters, group_);
     if (loss > kMostGrowth * std::abs(start)) {
-      diverge(concat("the loss grew from ", static_cast<float>(start), " to ", static_cast<float>(loss)));
+      diverge(concat("the loss grew from ", static_cast<float>(start), " to ",
+                     static_cast<float>(loss)));
     }
   }
 
@@ -187,7 +199,8 @@ class Run {
     history_.stop_reason = StopReason::diverged;
     state_ = {};
     fail(MLP_ERROR_DIVERGED, "training diverged in epoch ", history_.epochs() + 1, ": ", symptom,
-         ". Lower the learning rate (it was ", *settings_.lr, "), clip the gradient or scale the data");
+         ". Lower the learning rate (it was ", *settings_.lr,
+         "), clip the gradient or scale the data");
   }
 
   // Runs a callback, and returns whether any process wants to stop.
@@ -201,14 +214,16 @@ class Run {
     const double rows = state_.epoch_rows;
     const double fraction = std::min(1.0, rows / static_cast<double>(data_.training.total));
     return wants_stop([&] {
-      return hooks_.on_progress && hooks_.on_progress(history_.epochs() + 1, fraction, state_.epoch_loss_sum / rows);
+      return hooks_.on_progress &&
+             hooks_.on_progress(history_.epochs() + 1, fraction, state_.epoch_loss_sum / rows);
     });
   }
 
   bool tell_host() const {
     return wants_stop([&] {
       if (history_.epochs() % hooks_.checkpoint_epochs == 0) save_checkpoint();
-      return hooks_.on_epoch && hooks_.on_epoch(history_.epochs(), history_.loss.back(), history_.validation_loss.back());
+      return hooks_.on_epoch && hooks_.on_epoch(history_.epochs(), history_.loss.back(),
+                                                history_.validation_loss.back());
     });
   }
 

@@ -36,9 +36,11 @@ Index Trainer::bind_batch(const Schema& schema, const Rows& batch) {
   }
   weighting_.classes = model_.settings.class_weights.given;
   const auto check = [&] {
-    binding_ = bind(shape_of(model_), {schema, batch.features.columns, batch.targets.columns, batch.classes});
+    binding_ = bind(shape_of(model_),
+                    {schema, batch.features.columns, batch.targets.columns, batch.classes});
     check_answers({model_, schema, binding_, batch});
-    if (!binding_.features.is_direct()) encoded_.resize(engine::kEncodedRows * model_.topology.inputs());
+    if (!binding_.features.is_direct())
+      encoded_.resize(engine::kEncodedRows * model_.topology.inputs());
   };
   group_.together(std::ref(check));
   const Index total = group_.sum(batch.count);
@@ -49,19 +51,25 @@ Index Trainer::bind_batch(const Schema& schema, const Rows& batch) {
 // A NaN among the features always reaches the loss, so only then are they searched.
 void Trainer::explain_bad_loss(const Schema& schema, const Rows& batch) const {
   group_.together([&] { check_features({model_, schema, binding_, batch}); });
-  fail(MLP_ERROR_DIVERGED, "training diverged: the loss of this batch is not finite. Lower the learning rate, or scale the data");
+  fail(MLP_ERROR_DIVERGED,
+       "training diverged: the loss of this batch is not finite. Lower the learning rate, or scale "
+       "the data");
 }
 
 double Trainer::step(const Dataset& batch) { return step(batch.schema, rows_in_memory(batch)); }
 
 double Trainer::step(const Schema& schema, const Rows& batch) {
   const Settings& settings = model_.settings;
-  if (settings.optimizer == Optimizer::lbfgs) fail(MLP_ERROR_ARGUMENT, "the optimizer lbfgs takes no single steps");
+  if (settings.optimizer == Optimizer::lbfgs)
+    fail(MLP_ERROR_ARGUMENT, "the optimizer lbfgs takes no single steps");
   const Index total = bind_batch(schema, batch);
   TrainingState& state = model_.state;
   const engine::Feed feed{model_, binding_, batch, &weighting_};
   const Selection rows = Selection::first(batch.count);
-  engine::Lesson lesson{feed, {rows, total, total}, {0, 1}, engine::attach_optimizer(settings, model_.parameters, state)};
+  engine::Lesson lesson{feed,
+                        {rows, total, total},
+                        {0, 1},
+                        engine::attach_optimizer(settings, model_.parameters, state)};
   lesson.rate = settings.lr ? *settings.lr : usual_rate(model_);
   lesson.steps_before = state.steps;
   const engine::Outcome outcome = teach(lesson);
@@ -71,7 +79,9 @@ double Trainer::step(const Schema& schema, const Rows& batch) {
   state.latest.clear();
   model_.scaling_is_final = true;
   engine::for_each_encoded(binding_.features, batch.features, rows, encoded_.data(),
-                           [&](const ArrayView& inputs, const Selection& some, Index /*first*/) { widen_range(model_, inputs, some); });
+                           [&](const ArrayView& inputs, const Selection& some, Index /*first*/) {
+                             widen_range(model_, inputs, some);
+                           });
   return outcome.loss_sum / static_cast<double>(total);
 }
 
@@ -79,7 +89,8 @@ double Trainer::gradient(const Dataset& batch, float* values) {
   const Rows& rows = rows_in_memory(batch);
   const Index total = bind_batch(batch.schema, rows);
   Parameters sum(model_.parameters.size());
-  const double loss = add_gradient({model_, binding_, rows, &weighting_}, Selection::first(rows.count), total, model_.parameters, sum);
+  const double loss = add_gradient({model_, binding_, rows, &weighting_},
+                                   Selection::first(rows.count), total, model_.parameters, sum);
   if (std::isinf(loss)) explain_bad_loss(batch.schema, rows);
   const double penalty = add_penalty(model_.parameters, sum);
   model_.topology.read(sum, values);

@@ -12,7 +12,8 @@ Subset::Subset(const Model& model, Dataset dataset, std::vector<bool> members)
     : model_(&model),
       dataset_(std::move(dataset)),
       members_(std::move(members)),
-      count_(members_.empty() ? dataset_.rows.count : std::count(members_.begin(), members_.end(), true)) {
+      count_(members_.empty() ? dataset_.rows.count
+                              : std::count(members_.begin(), members_.end(), true)) {
   bind_again();
   if (dataset_.stream || members_.empty()) return;
   member_list_.reserve(count_);
@@ -54,12 +55,16 @@ std::vector<Index> check_and_count(const Subset& subset, Index classes) {
   return classes > 0 ? counts : std::vector{subset.count()};
 }
 
-Split split_rows(const Model& model, const Subset& all, std::span<const Index> class_counts, double fraction, Index rank) {
+Split split_rows(const Model& model, const Subset& all, std::span<const Index> class_counts,
+                 double fraction, Index rank) {
   const Dataset& dataset = all.dataset();
   const auto rows = static_cast<double>(all.count());
-  // A stream's validation rows are copied out once, instead of being sought in the file every epoch.
+  // A stream's validation rows are copied out once, instead of being sought in the file every
+  // epoch.
   if (dataset.stream) {
-    fraction = std::min(fraction, static_cast<double>(dataset.stream->memory_budget() / 8 / dataset.rows.row_bytes()) / rows);
+    fraction = std::min(
+        fraction,
+        static_cast<double>(dataset.stream->memory_budget() / 8 / dataset.rows.row_bytes()) / rows);
   }
   // Rounding the running total keeps the sum right however many small classes there are.
   std::vector<Index> left(class_counts.begin(), class_counts.end());
@@ -87,16 +92,19 @@ Split split_rows(const Model& model, const Subset& all, std::span<const Index> c
     }
   });
 
-  Subset validation = dataset.stream ? Subset(model, {dataset.schema, copy->rows(), copy, nullptr}) : Subset(model, dataset, held_out);
+  Subset validation = dataset.stream ? Subset(model, {dataset.schema, copy->rows(), copy, nullptr})
+                                     : Subset(model, dataset, held_out);
   held_out.flip();
   return {Subset(model, dataset, std::move(held_out)), std::move(validation)};
 }
 
-double mean_loss(const Subset& subset, const Model& model, const Parameters& parameters, const Group& group) {
+double mean_loss(const Subset& subset, const Model& model, const Parameters& parameters,
+                 const Group& group) {
   double sum = 0;
   group.together([&] {
     subset.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index /*first*/) {
-      sum += engine::sum_losses(feed, rows, parameters.data(), engine::objective_of(model, true), model.settings.threads);
+      sum += engine::sum_losses(feed, rows, parameters.data(), engine::objective_of(model, true),
+                                model.settings.threads);
     });
   });
   return group.sum(sum) / static_cast<double>(subset.total);

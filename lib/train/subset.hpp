@@ -15,7 +15,9 @@ class Subset {
   [[nodiscard]] const Dataset& dataset() const { return dataset_; }
   [[nodiscard]] const Binding& binding() const { return binding_; }
   [[nodiscard]] Index count() const { return count_; }
-  [[nodiscard]] engine::Feed feed(const Rows& rows) const { return {*model_, binding_, rows, &weighting}; }
+  [[nodiscard]] engine::Feed feed(const Rows& rows) const {
+    return {*model_, binding_, rows, &weighting};
+  }
   [[nodiscard]] BoundRows bound(const Rows& rows, Index first_row) const {
     return {*model_, dataset_.schema, binding_, rows, first_row};
   }
@@ -50,9 +52,11 @@ struct Split {
 };
 
 // Holds out a random `fraction` of each class of `all`, but never a class's last row.
-Split split_rows(const Model& model, const Subset& all, std::span<const Index> class_counts, double fraction, Index rank);
+Split split_rows(const Model& model, const Subset& all, std::span<const Index> class_counts,
+                 double fraction, Index rank);
 
 // The weighted mean loss over the whole group.
-double mean_loss(const Subset& subset, const Model& model, const Parameters& parameters, const Group& group);
+double mean_loss(const Subset& subset, const Model& model, const Parameters& parameters,
+                 const Group& group);
 
 }  // namespace mlp::train

@@ -14,23 +14,30 @@ enum class Side { inputs, targets };
 // This process's moments. Throws at the first feature that is not finite.
 kernels::Moments find_moments(const Subset& subset, Side side, Index width) {
   const Index size = padded(width);
-  kernels::Moments moments{{}, Buffer<double>(size), Buffer<double>(size), Buffer<double>(size, kInfinity),
+  kernels::Moments moments{{},
+                           Buffer<double>(size),
+                           Buffer<double>(size),
+                           Buffer<double>(size, kInfinity),
                            Buffer<double>(size, -kInfinity)};
-  const ColumnMap& map = side == Side::inputs ? subset.binding().features : subset.binding().targets;
+  const ColumnMap& map =
+      side == Side::inputs ? subset.binding().features : subset.binding().targets;
   std::vector<double> scratch(map.is_direct() ? 0 : engine::kEncodedRows * width);
   subset.for_each_piece([&](const engine::Feed& feed, const Selection& members, Index first) {
     const ArrayView& from = side == Side::inputs ? feed.rows.features : feed.rows.targets;
-    engine::for_each_encoded(map, from, members, scratch.data(), [&](const ArrayView& array, const Selection& rows, Index /*at*/) {
-      if (moments.shift.empty() && rows.size() > 0) {
-        moments.shift.resize(size);
-        for (Index column = 0; column < width; ++column) moments.shift[column] = array.at(rows[0], column);
-      }
-      kernels::add_moments(array, rows, moments);
-    });
+    engine::for_each_encoded(map, from, members, scratch.data(),
+                             [&](const ArrayView& array, const Selection& rows, Index /*at*/) {
+                               if (moments.shift.empty() && rows.size() > 0) {
+                                 moments.shift.resize(size);
+                                 for (Index column = 0; column < width; ++column)
+                                   moments.shift[column] = array.at(rows[0], column);
+                               }
+                               kernels::add_moments(array, rows, moments);
+                             });
     for (Index column = 0; column < width; ++column) {
       if (std::isfinite(moments.squares[column])) continue;
       check_features(subset.bound(feed.rows, first));
-      fail(MLP_ERROR_DATA, side == Side::inputs ? "input " : "target ", column, " has values too large to work with");
+      fail(MLP_ERROR_DATA, side == Side::inputs ? "input " : "target ", column,
+           " has values too large to work with");
     }
   });
   moments.shift.resize(size);
@@ -65,7 +72,8 @@ Statistics survey(const Subset& subset, Side side, Index width, const Group& gro
 
 // Whether a column varies by more than the rounding of its values.
 bool varies(const Statistics& all, Index i) {
-  return all.maximum[i] - all.minimum[i] > 1e-15 * std::abs(all.mean[i]) && all.deviation[i] > 1e-300;
+  return all.maximum[i] - all.minimum[i] > 1e-15 * std::abs(all.mean[i]) &&
+         all.deviation[i] > 1e-300;
 }
 
 // Whether a column holds only 0 and 1: nothing else in that range has so much variance.
@@ -76,7 +84,8 @@ bool is_indicator(const Statistics& all, Index i) {
 
 // With `keeps_indicators`, one-hot and other 0/1 columns stay as they are: scaled, a rare category
 // would become an outlier and its zeros could not be skipped.
-Scaling make_scaling(ScaleMethod method, const Statistics& all, bool keeps_indicators, const char* what) {
+Scaling make_scaling(ScaleMethod method, const Statistics& all, bool keeps_indicators,
+                     const char* what) {
   const Index width = std::ssize(all.mean);
   std::vector<double> offset(width, 0.0);
   std::vector<double> scale(width, method == ScaleMethod::byte ? 255.0 : 1.0);
@@ -98,13 +107,16 @@ Scaling make_scaling(ScaleMethod method, const Statistics& all, bool keeps_indic
   return {std::move(offset), std::move(scale)};
 }
 
-ScaleMethod usual_input_scaling(const Subset& training, const Statistics& inputs, const Group& group) {
+ScaleMethod usual_input_scaling(const Subset& training, const Statistics& inputs,
+                                const Group& group) {
   constexpr Index kLeastPixels = 64;
   const bool bytes = group.max(training.dataset().rows.features.type == MLP_UINT8 ? 0 : 1) == 0;
   // Most columns of an image get bright somewhere; those of a table of small counts do not.
-  const auto bright = std::count_if(inputs.maximum.begin(), inputs.maximum.end(), [](double value) { return value > 127; });
+  const auto bright = std::count_if(inputs.maximum.begin(), inputs.maximum.end(),
+                                    [](double value) { return value > 127; });
   const Index width = std::ssize(inputs.maximum);
-  return bytes && width >= kLeastPixels && 2 * bright > width ? ScaleMethod::byte : ScaleMethod::standard;
+  return bytes && width >= kLeastPixels && 2 * bright > width ? ScaleMethod::byte
+                                                              : ScaleMethod::standard;
 }
 
 // An input that never varied teaches its weights nothing, so their random start must not be left to
@@ -150,8 +162,10 @@ void fit_fills(Model& model, const Subset& training, const Group& group) {
   for (const auto& [column, at] : columns) {
     const double* const tally = &tallies[at];
     Column& filled = model.schema.columns[column];
-    filled.fill = filled.categories.empty() ? tally[0] / std::max(1.0, tally[1])
-                                            : static_cast<double>(std::max_element(tally, tally + filled.inputs()) - tally);
+    filled.fill =
+        filled.categories.empty()
+            ? tally[0] / std::max(1.0, tally[1])
+            : static_cast<double>(std::max_element(tally, tally + filled.inputs()) - tally);
   }
 }
 
@@ -159,19 +173,26 @@ Statistics survey_inputs(const Model& model, const Subset& subset, const Group& 
   return survey(subset, Side::inputs, model.topology.inputs(), group);
 }
 
-void fit_scaling(Model& model, const Subset& training, const Statistics& inputs, const Group& group) {
+void fit_scaling(Model& model, const Subset& training, const Statistics& inputs,
+                 const Group& group) {
   if (!model.scaling_is_final) {
     Settings& settings = model.settings;
-    const ScaleMethod method = settings.scale ? *settings.scale : usual_input_scaling(training, inputs, group);
+    const ScaleMethod method =
+        settings.scale ? *settings.scale : usual_input_scaling(training, inputs, group);
     Scaling input_scaling = make_scaling(method, inputs, true, "input ");
     // Any other output activation says what range the targets have already.
-    const bool linear = model.task() == Task::regression && settings.output_activation == Activation{};
-    const ScaleMethod target_method = settings.target_scale.value_or(linear ? ScaleMethod::standard : ScaleMethod::none);
+    const bool linear =
+        model.task() == Task::regression && settings.output_activation == Activation{};
+    const ScaleMethod target_method =
+        settings.target_scale.value_or(linear ? ScaleMethod::standard : ScaleMethod::none);
     if (model.task() == Task::regression) {
-      model.output_scaling = make_scaling(target_method, survey(training, Side::targets, model.topology.outputs(), group), false, "target ");
+      model.output_scaling = make_scaling(
+          target_method, survey(training, Side::targets, model.topology.outputs(), group), false,
+          "target ");
     }
     model.input_scaling = std::move(input_scaling);
-    if (method == ScaleMethod::standard || method == ScaleMethod::minmax) silence_constant_inputs(model, inputs);
+    if (method == ScaleMethod::standard || method == ScaleMethod::minmax)
+      silence_constant_inputs(model, inputs);
     settings.scale = method;
     settings.target_scale = target_method;
     model.scaling_is_final = true;
@@ -204,7 +225,8 @@ void normalise_weights(Subset& subset, std::vector<double> class_weights, const 
     });
   });
   sum = group.sum(sum);
-  if (sum == 0) fail(MLP_ERROR_DATA, "all ", subset.total, " training or validation rows have a weight of 0");
+  if (sum == 0)
+    fail(MLP_ERROR_DATA, "all ", subset.total, " training or validation rows have a weight of 0");
   subset.weighting.factor = static_cast<double>(subset.total) / sum;
 }
 

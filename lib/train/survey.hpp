@@ -20,7 +20,8 @@ void fit_fills(Model& model, const Subset& training, const Group& group);
 Statistics survey_inputs(const Model& model, const Subset& subset, const Group& group);
 
 // Sets the scaling, unless it is final, and widens the inputs' range.
-void fit_scaling(Model& model, const Subset& training, const Statistics& inputs, const Group& group);
+void fit_scaling(Model& model, const Subset& training, const Statistics& inputs,
+                 const Group& group);
 
 // The weight of each class that the settings ask for; none if all count alike.
 std::vector<double> class_weights(const Model& model, const Subset& training, const Group& group);

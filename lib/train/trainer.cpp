@@ -25,7 +25,8 @@ void about_validation(const std::function<void()>& work) {
 
 }  // namespace
 
-Trainer::Trainer(Model& model, const Options& options) : model_(model), asked_(settings_for(model, options)) {
+Trainer::Trainer(Model& model, const Options& options)
+    : model_(model), asked_(settings_for(model, options)) {
   model.settings = asked_;
 }
 
@@ -38,11 +39,13 @@ void Trainer::set_group(const Group& group) {
 // Makes sure that all processes will take the same steps, from the weights of rank 0.
 void Trainer::align_group() {
   if (group_.size() == 1) return;
-  std::string description = concat(model_.topology.inputs(), " ", model_.topology.outputs(), " ", model_.history.epochs(), " ",
-                                   model_.state.steps, " ", model_.state.latest.size(), " ", model_.scaling_is_final ? 1 : 0);
+  std::string description = concat(
+      model_.topology.inputs(), " ", model_.topology.outputs(), " ", model_.history.epochs(), " ",
+      model_.state.steps, " ", model_.state.latest.size(), " ", model_.scaling_is_final ? 1 : 0);
   for (const Option& option : option_table()) {
     const std::string_view name = option.name;
-    if (name != "threads" && name != "seed" && name != "engine") description += " " + option_text(option.get(model_.settings));
+    if (name != "threads" && name != "seed" && name != "engine")
+      description += " " + option_text(option.get(model_.settings));
   }
   for (const std::string& name : model_.schema.classes) description += " " + name;
   for (const Column& column : model_.schema.columns) {
@@ -60,7 +63,8 @@ void Trainer::adopt_names(const Dataset& dataset) {
   if (!own.columns.empty() || !own.targets.empty() || !own.classes.empty()) return;
   const Rows& rows = dataset.rows;
   const bool fits = dataset.schema.inputs(rows.features.columns) == model_.topology.inputs() &&
-                    rows.classes == model_.classes() && (rows.classes > 0 || rows.targets.columns == model_.topology.outputs());
+                    rows.classes == model_.classes() &&
+                    (rows.classes > 0 || rows.targets.columns == model_.topology.outputs());
   if (fits) model_.set_schema(dataset.schema);
 }
 
@@ -86,7 +90,8 @@ RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation) {
   const Statistics inputs = survey_inputs(model_, training, group_);
   normalise_weights(training, class_weights(model_, training, group_), group_);
 
-  if (validation == nullptr && data->validation && group_.sum(data->validation->count()) == 0) data->validation.reset();
+  if (validation == nullptr && data->validation && group_.sum(data->validation->count()) == 0)
+    data->validation.reset();
   if (data->validation) {
     const auto survey = [&] {
       check_has_rows(*data->validation, group_, "validation");
@@ -125,19 +130,23 @@ StopReason Trainer::resume(const Dataset& dataset, const Dataset* validation) {
   align_group();
   const TrainingState& state = model_.state;
   if (state.latest.empty()) {
-    fail(MLP_ERROR_ARGUMENT, "the model has no run to resume; a new one can start from its weights");
+    fail(MLP_ERROR_ARGUMENT,
+         "the model has no run to resume; a new one can start from its weights");
   }
   const RunData data = prepare(dataset, validation);
-  if (report.training_rows != state.training_rows || report.validation_rows != state.validation_rows) {
-    fail(MLP_ERROR_DATA, "the run to resume had ", state.training_rows, " training and ", state.validation_rows,
-         " validation rows, but this one has ", report.training_rows, " and ", report.validation_rows);
+  if (report.training_rows != state.training_rows ||
+      report.validation_rows != state.validation_rows) {
+    fail(MLP_ERROR_DATA, "the run to resume had ", state.training_rows, " training and ",
+         state.validation_rows, " validation rows, but this one has ", report.training_rows,
+         " and ", report.validation_rows);
   }
   return run_epochs(*this, data);
 }
 
 void Trainer::fit_scaling(const Dataset& sample) {
   if (model_.scaling_is_final) {
-    fail(MLP_ERROR_ARGUMENT, "the model has been trained or given a scaling already, and its weights depend on it");
+    fail(MLP_ERROR_ARGUMENT,
+         "the model has been trained or given a scaling already, and its weights depend on it");
   }
   adopt_names(sample);
   align_group();
@@ -160,14 +169,16 @@ engine::Outcome Trainer::teach(engine::Lesson& lesson) {
   return outcome;
 }
 
-double Trainer::add_gradient(const engine::Feed& feed, const Selection& rows, Index total, Parameters& point, Parameters& sum) {
+double Trainer::add_gradient(const engine::Feed& feed, const Selection& rows, Index total,
+                             Parameters& point, Parameters& sum) {
   const Index here = group_.sum(rows.size());
   if (here == 0) return 0;
   engine::Lesson lesson{feed, {rows, here, here}, {0, 1}, {point.data()}, false};
   const engine::Outcome outcome = teach(lesson);
   if (outcome.halt != engine::Halt::none) return std::numeric_limits<double>::infinity();
   const auto share = static_cast<float>(static_cast<double>(here) / static_cast<double>(total));
-  kernels::add_scaled({1, std::ssize(sum)}, {sum.data(), 0}, share, {learner_.gradient(), 0}, {sum.data(), 0});
+  kernels::add_scaled({1, std::ssize(sum)}, {sum.data(), 0}, share, {learner_.gradient(), 0},
+                      {sum.data(), 0});
   return outcome.loss_sum / static_cast<double>(total);
 }
 
@@ -175,7 +186,8 @@ double Trainer::add_penalty(const Parameters& point, Parameters& sum) const {
   const double l2 = model_.settings.l2;
   if (l2 == 0) return 0;
   const Index weights = model_.topology.weight_storage_size();
-  kernels::add_scaled({1, weights}, {sum.data(), 0}, static_cast<float>(l2), {point.data(), 0}, {sum.data(), 0});
+  kernels::add_scaled({1, weights}, {sum.data(), 0}, static_cast<float>(l2), {point.data(), 0},
+                      {sum.data(), 0});
   return l2 / 2 * kernels::dot(point.data(), point.data(), weights);
 }
 

@@ -50,9 +50,10 @@ class Trainer {
 
   // Runs a lesson with this trainer's group. Throws if an exchange fails.
   engine::Outcome teach(engine::Lesson& lesson);
-  // Adds the gradient of `rows` to `sum`, weighted by their share of `total` rows, and returns their
-  // loss weighted likewise; infinity if it is not finite.
-  double add_gradient(const engine::Feed& feed, const Selection& rows, Index total, Parameters& point, Parameters& sum);
+  // Adds the gradient of `rows` to `sum`, weighted by their share of `total` rows, and returns
+  // their loss weighted likewise; infinity if it is not finite.
+  double add_gradient(const engine::Feed& feed, const Selection& rows, Index total,
+                      Parameters& point, Parameters& sum);
   // Adds the L2 penalty's gradient to `sum`, and returns the penalty.
   double add_penalty(const Parameters& point, Parameters& sum) const;
 

@@ -15,7 +15,9 @@ Index window_rows(const Dataset& dataset) {
 std::vector<Range> list_blocks(const Dataset& dataset, Index most_rows) {
   std::vector<Range> blocks;
   for (Index row = 0; row < dataset.rows.count; row = blocks.back().end) {
-    const Index end = dataset.stream ? std::min(dataset.stream->block_around(row).end, dataset.rows.count) : dataset.rows.count;
+    const Index end = dataset.stream
+                          ? std::min(dataset.stream->block_around(row).end, dataset.rows.count)
+                          : dataset.rows.count;
     blocks.push_back(Range{row, end}.chunk(row, most_rows));
   }
   return blocks;
@@ -30,18 +32,24 @@ Index longest(const std::vector<Range>& blocks) {
 }  // namespace
 
 Windows::Windows(const Subset& subset, const Settings& settings, const Group& group)
-    : subset_(subset), seed_(settings.seed), order_(settings.optimizer == Optimizer::lbfgs ? Order::sequential : settings.order), rank_(group.rank()) {
-  // Enough that each window has a fair sample of any sorted file, even if blocks must be cut for it.
+    : subset_(subset),
+      seed_(settings.seed),
+      order_(settings.optimizer == Optimizer::lbfgs ? Order::sequential : settings.order),
+      rank_(group.rank()) {
+  // Enough that each window has a fair sample of any sorted file, even if blocks must be cut for
+  // it.
   constexpr Index kLeastBlocks = 64;
   const Dataset& dataset = subset.dataset();
   if (dataset.stream) {
     blocks_ = list_blocks(dataset, ceil_div(window_rows(dataset), kLeastBlocks));
-    count_ = std::max<Index>(1, ceil_div(std::ssize(blocks_), window_rows(dataset) / longest(blocks_)));
+    count_ =
+        std::max<Index>(1, ceil_div(std::ssize(blocks_), window_rows(dataset) / longest(blocks_)));
   }
   count_ = group.max(count_);
   group.together([&] {
     if (!dataset.stream && count_ > 1) {
-      blocks_ = list_blocks(dataset, std::max<Index>(1, dataset.rows.count / (count_ * kLeastBlocks)));
+      blocks_ =
+          list_blocks(dataset, std::max<Index>(1, dataset.rows.count / (count_ * kLeastBlocks)));
     }
     const Index capacity = ceil_div(std::ssize(blocks_), count_) * longest(blocks_);
     for (Slot& slot : slots_) {
@@ -55,7 +63,8 @@ void Windows::fill(Slot& slot, Index number) const {
   slot.order.clear();
   if (copies()) {
     std::vector<Range> blocks = blocks_;
-    if (order_ != Order::sequential) Random(seed_, Stream::blocks, number / count_, rank_).shuffle(std::span(blocks));
+    if (order_ != Order::sequential)
+      Random(seed_, Stream::blocks, number / count_, rank_).shuffle(std::span(blocks));
     const Range own = split(std::ssize(blocks), number % count_, count_);
     std::sort(blocks.begin() + own.begin, blocks.begin() + own.end,
               [](Range first, Range second) { return first.begin < second.begin; });
@@ -68,7 +77,8 @@ void Windows::fill(Slot& slot, Index number) const {
   } else {
     subset_.list_members({0, subset_.dataset().rows.count}, 0, slot.order);
   }
-  if (order_ == Order::shuffled) Random(seed_, Stream::rows, number, rank_).shuffle(std::span(slot.order));
+  if (order_ == Order::shuffled)
+    Random(seed_, Stream::rows, number, rank_).shuffle(std::span(slot.order));
 }
 
 Window Windows::open(Index epoch, Index window) {

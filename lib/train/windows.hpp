@@ -1,6 +1,6 @@
 // The order of an epoch's rows. An epoch is a series of windows, each in memory at once: just one,
-// unless the dataset is streamed. A stream's blocks are shuffled among the windows and each window's
-// rows among themselves, so even a file sorted by class gives mixed batches.
+// unless the dataset is streamed. A stream's blocks are shuffled among the windows and each
+// window's rows among themselves, so even a file sorted by class gives mixed batches.
 #pragma once
 
 #include <future>

@@ -12,7 +12,8 @@ template <class Test>
 void on_every_target_and_team(const Test& test) {
   for_each_simd_target([&] {
     for (const char* threads : {"1", "2", "3", "16"}) {
-      for (const char* engine : {"auto", "blas"}) test(Settings{{"threads", threads}, {"engine", engine}});
+      for (const char* engine : {"auto", "blas"})
+        test(Settings{{"threads", threads}, {"engine", engine}});
     }
   });
 }
@@ -34,16 +35,23 @@ TEST(Recipes, MinibatchFollowsItsTrace) {
     const auto data = make<Dataset>(mlp_dataset_create, MLP_UINT8, 47, x.data(), 12, 12);
     ok(mlp_dataset_set_labels(data.get(), labels.data(), 3));
     on_every_target_and_team([&](const Settings& team) {
-      const Model model = make_model(12, 3, team | Settings{{"recipe", "minibatch_sequential"}, {"hidden", "9,9"},
-                                                           {"activation", activation}, {"epochs", "6"}, {"decay_every", "2"}});
+      const Model model = make_model(12, 3,
+                                     team | Settings{{"recipe", "minibatch_sequential"},
+                                                     {"hidden", "9,9"},
+                                                     {"activation", activation},
+                                                     {"epochs", "6"},
+                                                     {"decay_every", "2"}});
       set_parameters(model, trace.parameters(group + "/initial", 3));
       ok(mlp_trainer_fit(make_trainer(model).get(), data.get(), nullptr));
       EXPECT_LT(relative_error(history(model), trace[group + "/epoch_loss"]), 1e-6);
-      EXPECT_LT(relative_error(parameters_of(model.get()), trace.parameters(group + "/final", 3)), 1e-6);
+      EXPECT_LT(relative_error(parameters_of(model.get()), trace.parameters(group + "/final", 3)),
+                1e-6);
 
       ok(mlp_model_save(model.get(), scratch.path("model.h5").c_str()));
       const auto loaded = make<Model>(mlp_model_load, scratch.path("model.h5").c_str());
-      EXPECT_LT(relative_error(predict(loaded, converted<double>(x)), trace[group + "/probabilities"]), 1e-6);
+      EXPECT_LT(
+          relative_error(predict(loaded, converted<double>(x)), trace[group + "/probabilities"]),
+          1e-6);
       EXPECT_EQ(predicted_classes(loaded, MLP_UINT8, x.data(), 47), trace[group + "/predicted"]);
     });
   }
@@ -55,7 +63,8 @@ class PerSample : public testing::Test {
 
   // The trace's rows are scaled already.
   Model initial_model(const Settings& settings) const {
-    Model model = make_model(4, 3, settings | Settings{{"recipe", "per_sample"}, {"scale", "none"}});
+    Model model =
+        make_model(4, 3, settings | Settings{{"recipe", "per_sample"}, {"scale", "none"}});
     set_parameters(model, trace.parameters("/initial", 2));
     return model;
   }
@@ -70,8 +79,11 @@ TEST_F(PerSample, FollowsItsTraceAndReportsTheEpochLimit) {
   for (const std::string epochs : {"1", "100"}) {
     on_every_target_and_team([&](const Settings& team) {
       const Model model = initial_model(team | Settings{{"epochs", epochs}});
-      EXPECT_TRUE(fails(mlp_trainer_fit(make_trainer(model).get(), data.get(), nullptr), MLP_NOT_CONVERGED, "raise the epoch limit"));
-      EXPECT_LT(relative_error(parameters_of(model.get()), trace.parameters("/after_" + epochs + "_epochs", 2)), epochs == "1" ? 1e-6 : 2e-5);
+      EXPECT_TRUE(fails(mlp_trainer_fit(make_trainer(model).get(), data.get(), nullptr),
+                        MLP_NOT_CONVERGED, "raise the epoch limit"));
+      EXPECT_LT(relative_error(parameters_of(model.get()),
+                               trace.parameters("/after_" + epochs + "_epochs", 2)),
+                epochs == "1" ? 1e-6 : 2e-5);
     });
   }
 }
@@ -83,7 +95,8 @@ TEST_F(PerSample, StopsAtTheFirstEasySampleAndGetsAllTestRowsRight) {
     const Trainer trainer = make_trainer(model);
     ok(mlp_trainer_fit(trainer.get(), data.get(), nullptr));
     EXPECT_STREQ(mlp_model_stop_reason(model.get()), "tolerance");
-    EXPECT_NEAR(mlp_trainer_statistic(trainer.get(), "samples"), trace.attribute("/", "samples_seen_at_stop"), 2 * 120);
+    EXPECT_NEAR(mlp_trainer_statistic(trainer.get(), "samples"),
+                trace.attribute("/", "samples_seen_at_stop"), 2 * 120);
     EXPECT_LT(relative_error(parameters_of(model.get()), trace.parameters("/final", 2)), 1e-3);
     EXPECT_EQ(predicted_classes(model, MLP_FLOAT64, test_x.data(), 30), trace["/test/labels"]);
   });
@@ -99,7 +112,8 @@ TEST_F(PerSample, TheStoppingSampleChangesNoWeight) {
 TEST(Recipes, SampledOrderRoundsHalvesToEven) {
   for (const auto& [rows, batches] : {std::pair{25, 2}, {35, 4}, {26, 3}, {7, 1}}) {
     const Problem problem(rows, 3, 2);
-    const Model model = make_model(3, 2, {{"recipe", "minibatch_sampled"}, {"hidden", "4"}, {"epochs", "1"}});
+    const Model model =
+        make_model(3, 2, {{"recipe", "minibatch_sampled"}, {"hidden", "4"}, {"epochs", "1"}});
     const Trainer trainer = make_trainer(model);
     ok(mlp_trainer_fit(trainer.get(), problem.classification().get(), nullptr));
     EXPECT_EQ(mlp_trainer_statistic(trainer.get(), "samples"), batches * std::min(rows, 10));
@@ -122,7 +136,8 @@ TEST(Recipes, InitialWeightsHaveThePublishedDistributions) {
   const Numbers uniform = parameters_of(make_model(400, 2, {{"recipe", "per_sample"}}).get());
   const auto [lowest, highest] = std::minmax_element(uniform.begin(), uniform.begin() + 4000);
   EXPECT_TRUE(*lowest >= 0 && *lowest < 0.01 && *highest > 0.99 && *highest < 1);
-  EXPECT_TRUE(std::all_of(&uniform[4000], &uniform[4010], [](double bias) { return bias < 0 && bias > -1; }));
+  EXPECT_TRUE(std::all_of(&uniform[4000], &uniform[4010],
+                          [](double bias) { return bias < 0 && bias > -1; }));
 }
 
 }  // namespace

@@ -35,9 +35,11 @@ inline Numbers predict(const Model& model, const Numbers& x) {
   return y;
 }
 
-inline double metric(const Model& model, const Dataset& dataset, const char* name, std::int64_t index = MLP_OVERALL) {
+inline double metric(const Model& model, const Dataset& dataset, const char* name,
+                     std::int64_t index = MLP_OVERALL) {
   double value = 0;
-  ok(mlp_metrics_get(make<Metrics>(mlp_evaluate, model.get(), dataset.get(), 0).get(), name, index, &value));
+  ok(mlp_metrics_get(make<Metrics>(mlp_evaluate, model.get(), dataset.get(), 0).get(), name, index,
+                     &value));
   return value;
 }
 
@@ -49,18 +51,28 @@ inline Settings operator|(const Settings& first, Settings second) {
 
 // The targets are sines of random mixes of the inputs, and a row's label is its largest target.
 struct Problem {
-  Problem(std::int64_t row_count, std::int64_t input_count, std::int64_t output_count, unsigned seed = 1, double zeros = 0)
-      : rows(row_count), inputs(input_count), outputs(output_count), x(random_numbers(rows * inputs, seed, zeros)), y(rows * outputs) {
+  Problem(std::int64_t row_count, std::int64_t input_count, std::int64_t output_count,
+          unsigned seed = 1, double zeros = 0)
+      : rows(row_count),
+        inputs(input_count),
+        outputs(output_count),
+        x(random_numbers(rows * inputs, seed, zeros)),
+        y(rows * outputs) {
     const Numbers mix = random_numbers(inputs * outputs, 99);
     for (std::int64_t row = 0; row < rows; ++row) {
       double* const targets = &y[row * outputs];
-      for (std::int64_t i = 0; i < inputs * outputs; ++i) targets[i / inputs] += mix[i] * x[row * inputs + i % inputs];
-      for (std::int64_t i = 0; i < outputs; ++i) targets[i] = static_cast<float>(std::sin(targets[i] / std::sqrt(inputs)));
-      labels.push_back(static_cast<std::int32_t>(std::max_element(targets, targets + outputs) - targets));
+      for (std::int64_t i = 0; i < inputs * outputs; ++i)
+        targets[i / inputs] += mix[i] * x[row * inputs + i % inputs];
+      for (std::int64_t i = 0; i < outputs; ++i)
+        targets[i] = static_cast<float>(std::sin(targets[i] / std::sqrt(inputs)));
+      labels.push_back(
+          static_cast<std::int32_t>(std::max_element(targets, targets + outputs) - targets));
     }
   }
 
-  [[nodiscard]] Dataset features() const { return make<Dataset>(mlp_dataset_create, MLP_FLOAT64, rows, x.data(), inputs, inputs); }
+  [[nodiscard]] Dataset features() const {
+    return make<Dataset>(mlp_dataset_create, MLP_FLOAT64, rows, x.data(), inputs, inputs);
+  }
   [[nodiscard]] Dataset regression() const {
     Dataset dataset = features();
     ok(mlp_dataset_set_targets(dataset.get(), MLP_FLOAT64, y.data(), outputs, outputs));

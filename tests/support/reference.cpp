@@ -29,10 +29,12 @@ Point activation_at(const std::string& name, double x) {
   if (name == "silu") return {x * sigmoid(x), sigmoid(x) * (1 + x * sigmoid(-x))};
   if (name == "softplus") return {softplus(x), sigmoid(x)};
   if (name == "exp") return {std::exp(x), std::exp(x)};
-  if (name == "gelu") return {x * normal_cdf(x), normal_cdf(x) + x * root / 2 * std::exp(-x * x / 2)};
+  if (name == "gelu")
+    return {x * normal_cdf(x), normal_cdf(x) + x * root / 2 * std::exp(-x * x / 2)};
   if (name != "gelu_tanh") throw std::invalid_argument(name);
   const double inner = 2 * root * (x + 0.044715 * x * x * x);
-  return {x * sigmoid(inner), sigmoid(inner) * (1 + x * sigmoid(-inner) * 2 * root * (1 + 3 * 0.044715 * x * x))};
+  return {x * sigmoid(inner),
+          sigmoid(inner) * (1 + x * sigmoid(-inner) * 2 * root * (1 + 3 * 0.044715 * x * x))};
 }
 
 Numbers activated(const std::string& name, Numbers values) {
@@ -58,24 +60,30 @@ Point loss_at(const std::string& name, double z, Point output, double target, do
   if (name == "mse") term = {error * error, 2 * error * output.slope};
   if (name == "mae") term = {std::abs(error), std::copysign(output.slope, error)};
   if (name == "huber") {
-    term = {std::abs(error) < 1 ? error * error / 2 : std::abs(error) - 0.5, std::clamp(error, -1.0, 1.0) * output.slope};
+    term = {std::abs(error) < 1 ? error * error / 2 : std::abs(error) - 0.5,
+            std::clamp(error, -1.0, 1.0) * output.slope};
   }
   return {term.value / outputs, term.slope / outputs};
 }
 
 }  // namespace
 
-double reference_activation(const std::string& name, double x) { return activation_at(name, x).value; }
+double reference_activation(const std::string& name, double x) {
+  return activation_at(name, x).value;
+}
 double reference_slope(const std::string& name, double x) { return activation_at(name, x).slope; }
 
 Numbers parameters_of(const mlp_model* model) {
   std::vector<float> values(mlp_model_parameters(model));
-  if (mlp_model_get_parameters(model, values.data(), std::ssize(values)) != MLP_OK) throw std::runtime_error(mlp_last_error());
+  if (mlp_model_get_parameters(model, values.data(), std::ssize(values)) != MLP_OK)
+    throw std::runtime_error(mlp_last_error());
   return converted<double>(values);
 }
 
 Reference::Reference(const mlp_model* model)
-    : widths{mlp_model_inputs(model)}, loss_name(mlp_model_option(model, "loss")), parameters(parameters_of(model)) {
+    : widths{mlp_model_inputs(model)},
+      loss_name(mlp_model_option(model, "loss")),
+      parameters(parameters_of(model)) {
   for (std::int64_t layer = 0; layer < mlp_model_layers(model); ++layer) {
     widths.push_back(mlp_model_layer_outputs(model, layer));
     activations.emplace_back(mlp_model_layer_activation(model, layer));
@@ -129,13 +137,15 @@ double Reference::loss(const Numbers& x, const Numbers& targets, Numbers* gradie
     Numbers delta(outputs);
     for (std::int64_t i = 0; i < outputs; ++i) {
       const Point output{y[i], reference_slope(activations.back(), z.back()[i])};
-      const Point term = loss_at(loss_name, z.back()[i], output, targets[row * outputs + i], static_cast<double>(outputs));
+      const Point term = loss_at(loss_name, z.back()[i], output, targets[row * outputs + i],
+                                 static_cast<double>(outputs));
       total += term.value;
       delta[i] = term.slope / static_cast<double>(rows);
     }
     std::int64_t end = std::ssize(parameters);
     for (std::int64_t layer = std::ssize(z) - 1; layer >= 0 && gradient != nullptr; --layer) {
-      const Numbers inputs = layer == 0 ? Numbers(first, first + widths[0]) : activated(activations[layer - 1], z[layer - 1]);
+      const Numbers inputs = layer == 0 ? Numbers(first, first + widths[0])
+                                        : activated(activations[layer - 1], z[layer - 1]);
       const std::int64_t biases = end - std::ssize(delta);
       end = biases - std::ssize(delta) * std::ssize(inputs);
       Numbers earlier(inputs.size());
@@ -146,14 +156,16 @@ double Reference::loss(const Numbers& x, const Numbers& targets, Numbers* gradie
           earlier[i] += delta[unit] * parameters[at];
         }
       }
-      for (std::size_t i = 0; i < inputs.size() && layer > 0; ++i) earlier[i] *= reference_slope(activations[layer - 1], z[layer - 1][i]);
+      for (std::size_t i = 0; i < inputs.size() && layer > 0; ++i)
+        earlier[i] *= reference_slope(activations[layer - 1], z[layer - 1][i]);
       delta = earlier;
     }
   }
   return total / static_cast<double>(rows);
 }
 
-double Reference::slope_along(const Numbers& direction, const Numbers& x, const Numbers& targets) const {
+double Reference::slope_along(const Numbers& direction, const Numbers& x,
+                              const Numbers& targets) const {
   constexpr double kStep = 1e-8;
   const auto loss_after = [&](double step) {
     Reference moved = *this;

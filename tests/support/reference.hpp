@@ -28,7 +28,8 @@ struct Reference {
   // The mean loss. `gradient`, if given, gets its derivative by backpropagation.
   double loss(const Numbers& x, const Numbers& targets, Numbers* gradient = nullptr) const;
   // The mean loss's derivative along `direction`, by central differences.
-  [[nodiscard]] double slope_along(const Numbers& direction, const Numbers& x, const Numbers& targets) const;
+  [[nodiscard]] double slope_along(const Numbers& direction, const Numbers& x,
+                                   const Numbers& targets) const;
   // How near to zero the input of any hidden unit comes. At a kink, rounding decides the slope.
   [[nodiscard]] double distance_from_kink(const Numbers& x) const;
 

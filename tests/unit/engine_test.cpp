@@ -1,5 +1,5 @@
-// The engine against the double-precision reference: every instruction set, both engines, every kind
-// of plan, at sizes around each tile.
+// The engine against the double-precision reference: every instruction set, both engines, every
+// kind of plan, at sizes around each tile.
 #include <numeric>
 #include <random>
 
@@ -28,8 +28,9 @@ struct Case {
 struct Grid {
   Index row_groups, unit_groups, tile_rows;
 };
-constexpr std::array kGrids{Grid{1, 1, 512}, Grid{1, 1, 24}, Grid{2, 1, 512}, Grid{1, 2, 512}, Grid{3, 1, 16},
-                            Grid{1, 3, 40}, Grid{16, 1, 512}, Grid{4, 4, 512}, Grid{1, 16, 512}};
+constexpr std::array kGrids{Grid{1, 1, 512},  Grid{1, 1, 24},  Grid{2, 1, 512},
+                            Grid{1, 2, 512},  Grid{3, 1, 16},  Grid{1, 3, 40},
+                            Grid{16, 1, 512}, Grid{4, 4, 512}, Grid{1, 16, 512}};
 
 mlp::engine::Plan plan_for(const Grid& grid, Index batch) {
   const Index rows = mlp::ceil_div(batch, grid.row_groups);
@@ -38,19 +39,30 @@ mlp::engine::Plan plan_for(const Grid& grid, Index batch) {
 }
 
 // Takes steps of `batch` rows on a given grid and returns the summed loss.
-double teach(mlp_model& model, const mlp_dataset& data, Index batch, const Grid& grid, double rate) {
+double teach(mlp_model& model, const mlp_dataset& data, Index batch, const Grid& grid,
+             double rate) {
   const mlp::Binding binding;
   const mlp::engine::Feed feed{model, binding, data.rows};
-  const mlp::engine::Batches batches{mlp::Selection::first(data.rows.count), batch, data.rows.count};
-  const mlp::engine::Lesson lesson{feed, batches, {0, batches.count()},
-      mlp::engine::attach_optimizer(model.settings, model.parameters, model.state), true, rate};
+  const mlp::engine::Batches batches{mlp::Selection::first(data.rows.count), batch,
+                                     data.rows.count};
+  const mlp::engine::Lesson lesson{
+      feed,
+      batches,
+      {0, batches.count()},
+      mlp::engine::attach_optimizer(model.settings, model.parameters, model.state),
+      true,
+      rate};
   return mlp::engine::Learner(plan_for(grid, batch)).run(lesson).loss_sum;
 }
 
 void check_case(const Case& shape) {
-  SCOPED_TRACE(mlp::concat(shape.rows, " rows of ", shape.inputs, "-", shape.hidden, "-", shape.outputs, " ", shape.activation, " ", shape.loss));
+  SCOPED_TRACE(mlp::concat(shape.rows, " rows of ", shape.inputs, "-", shape.hidden, "-",
+                           shape.outputs, " ", shape.activation, " ", shape.loss));
   const Model initial = make_model(shape.inputs, shape.outputs,
-      {{"hidden", shape.hidden}, {"activation", shape.activation}, {"loss", shape.loss}, {"optimizer", "sgd"}});
+                                   {{"hidden", shape.hidden},
+                                    {"activation", shape.activation},
+                                    {"loss", shape.loss},
+                                    {"optimizer", "sgd"}});
   Numbers start = parameters_of(initial.get());
   const Numbers noise = random_numbers(std::ssize(start), 5);
   for (std::size_t i = 0; i < start.size(); ++i) start[i] += 0.02 * noise[i];  // biases too
@@ -58,7 +70,9 @@ void check_case(const Case& shape) {
   const Reference reference(initial.get());
 
   Problem problem(shape.rows, shape.inputs, shape.outputs, 1, shape.zeros);
-  for (unsigned seed = 2; shape.activation.ends_with("relu") && reference.distance_from_kink(problem.x) < 3e-6; ++seed) {
+  for (unsigned seed = 2;
+       shape.activation.ends_with("relu") && reference.distance_from_kink(problem.x) < 3e-6;
+       ++seed) {
     problem = Problem(shape.rows, shape.inputs, shape.outputs, seed, shape.zeros);
   }
   const bool labelled = shape.loss == "cross_entropy";
@@ -68,7 +82,8 @@ void check_case(const Case& shape) {
   Numbers expected;
   const double loss = reference.loss(problem.x, targets, &expected);
   const double slope = reference.slope_along(noise, problem.x, targets);
-  const double norm = std::sqrt(std::inner_product(expected.begin(), expected.end(), expected.begin(), 0.0));
+  const double norm =
+      std::sqrt(std::inner_product(expected.begin(), expected.end(), expected.begin(), 0.0));
   const Numbers predictions = reference.predict(problem.x);
 
   // A step this long stands far above the rounding of the weights, so it gives the gradient back.
@@ -79,15 +94,20 @@ void check_case(const Case& shape) {
       EXPECT_LT(relative_error(predict(initial, problem.x), predictions), 1e-5);
       for (const Grid& grid : kGrids) {
         if (engine == mlp::EngineChoice::blas && grid.unit_groups > 3) continue;
-        SCOPED_TRACE(mlp::concat(mlp::name_of(engine), " on ", grid.row_groups, "x", grid.unit_groups, " by ", grid.tile_rows));
+        SCOPED_TRACE(mlp::concat(mlp::name_of(engine), " on ", grid.row_groups, "x",
+                                 grid.unit_groups, " by ", grid.tile_rows));
         mlp_model model = *initial;
         // A first step with momentum is a plain one, but goes through the optimizer.
-        model.settings.momentum = (grid.row_groups + grid.unit_groups + shape.rows) % 2 == 0 ? 0.5 : 0;
-        EXPECT_NEAR(teach(model, *data, shape.rows, grid, kRate) / static_cast<double>(shape.rows), loss, 1e-5 * (1 + std::abs(loss)));
+        model.settings.momentum =
+            (grid.row_groups + grid.unit_groups + shape.rows) % 2 == 0 ? 0.5 : 0;
+        EXPECT_NEAR(teach(model, *data, shape.rows, grid, kRate) / static_cast<double>(shape.rows),
+                    loss, 1e-5 * (1 + std::abs(loss)));
         Numbers gradient = parameters_of(&model);
-        for (std::size_t i = 0; i < gradient.size(); ++i) gradient[i] = (reference.parameters[i] - gradient[i]) / kRate;
+        for (std::size_t i = 0; i < gradient.size(); ++i)
+          gradient[i] = (reference.parameters[i] - gradient[i]) / kRate;
         EXPECT_LT(relative_error(gradient, expected), 2e-5);
-        EXPECT_NEAR(std::inner_product(gradient.begin(), gradient.end(), noise.begin(), 0.0), slope, 1e-4 * norm + 1e-6);
+        EXPECT_NEAR(std::inner_product(gradient.begin(), gradient.end(), noise.begin(), 0.0), slope,
+                    1e-4 * norm + 1e-6);
       }
     }
   });
@@ -100,14 +120,17 @@ TEST(Gradients, MatchAroundEachRowTile) {
 }
 
 TEST(Gradients, MatchAroundEachWidth) {
-  for (const Index width : {1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 48, 63, 64, 65, 96, 112, 127, 128, 129, 241, 257}) {
+  for (const Index width : {1,  3,  4,  5,  7,  8,   9,   15,  16,  17,  31, 33,
+                            48, 63, 64, 65, 96, 112, 127, 128, 129, 241, 257}) {
     const std::string hidden = std::to_string(width);
-    check_case({width % 3 == 0 ? 1 : 10, width, hidden + "," + hidden, std::max<Index>(2, width), "relu", "cross_entropy", 0.8});
+    check_case({width % 3 == 0 ? 1 : 10, width, hidden + "," + hidden, std::max<Index>(2, width),
+                "relu", "cross_entropy", 0.8});
   }
 }
 
 TEST(Gradients, MatchForEachActivationAndLoss) {
-  for (const char* activation : {"identity", "relu", "leaky_relu", "elu", "sigmoid", "tanh", "gelu", "gelu_tanh", "silu", "softplus"}) {
+  for (const char* activation : {"identity", "relu", "leaky_relu", "elu", "sigmoid", "tanh", "gelu",
+                                 "gelu_tanh", "silu", "softplus"}) {
     for (const Index rows : {1, 11}) check_case({rows, 7, "19,70", 5, activation, "mse"});
   }
   for (const std::string_view loss : names_of(mlp::Loss{})) {
@@ -122,7 +145,8 @@ TEST(Gradients, MatchOnRandomNetworks) {
   for (int trial = 0; trial < 8; ++trial) {
     std::string hidden = std::to_string(up_to(200));
     for (Index layer = up_to(4); layer > 1; --layer) hidden += "," + std::to_string(up_to(150));
-    check_case({up_to(70), up_to(200), hidden, up_to(40), trial % 2 == 0 ? "relu" : "tanh", "mse", 0.3 * (trial % 4)});
+    check_case({up_to(70), up_to(200), hidden, up_to(40), trial % 2 == 0 ? "relu" : "tanh", "mse",
+                0.3 * (trial % 4)});
   }
 }
 
@@ -130,16 +154,21 @@ TEST(Gradients, MatchOnRandomNetworks) {
 TEST(Plans, AllTakeTheSameSteps) {
   const Problem problem(150, 40, 5, 1, 0.7);
   const Dataset data = problem.classification();
-  for (const Settings& settings : {Settings{{"optimizer", "sgd"}},
-                                   Settings{{"optimizer", "adamw"}, {"dropout", "0.3"}, {"epsilon", "1e-3"}},
-                                   Settings{{"optimizer", "rmsprop"}, {"clip", "0.1"}, {"l2", "0.01"}, {"epsilon", "1e-3"}}}) {
-    const Model initial = make_model(40, 5, settings | Settings{{"hidden", "150,33,70"}, {"activation", "elu"}, {"task", "multiclass"}});
+  for (const Settings& settings :
+       {Settings{{"optimizer", "sgd"}},
+        Settings{{"optimizer", "adamw"}, {"dropout", "0.3"}, {"epsilon", "1e-3"}},
+        Settings{{"optimizer", "rmsprop"}, {"clip", "0.1"}, {"l2", "0.01"}, {"epsilon", "1e-3"}}}) {
+    const Model initial = make_model(
+        40, 5,
+        settings |
+            Settings{{"hidden", "150,33,70"}, {"activation", "elu"}, {"task", "multiclass"}});
     Numbers expected;
     for (const Grid& grid : kGrids) {
       mlp_model model = *initial;
       teach(model, *data, 37, grid, 0.01);
       if (expected.empty()) expected = parameters_of(&model);
-      EXPECT_LT(relative_error(parameters_of(&model), expected), 2e-5) << grid.row_groups << "x" << grid.unit_groups;
+      EXPECT_LT(relative_error(parameters_of(&model), expected), 2e-5)
+          << grid.row_groups << "x" << grid.unit_groups;
     }
     EXPECT_GT(relative_error(parameters_of(initial.get()), expected), 1e-3);
   }
@@ -147,7 +176,8 @@ TEST(Plans, AllTakeTheSameSteps) {
 
 TEST(Plans, UseThreadsOnlyWhereTheyPay) {
   const auto plan = [](Index inputs, const char* hidden, Index batch, Index threads) {
-    return mlp::engine::plan_training(*make_model(inputs, 10, {{"hidden", hidden}, {"optimizer", "sgd"}}), batch, threads);
+    return mlp::engine::plan_training(
+        *make_model(inputs, 10, {{"hidden", hidden}, {"optimizer", "sgd"}}), batch, threads);
   };
   EXPECT_EQ(plan(4, "10", 1, 16).shares(), 1);
   EXPECT_EQ(plan(784, "256", 64, 2).unit_groups, 2);

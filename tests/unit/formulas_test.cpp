@@ -15,19 +15,23 @@ struct Curves {
   Buffer<float> values, slopes;
 };
 
-Curves apply(std::string_view name, const Buffer<float>& x) {
+Curves evaluate(std::string_view name, const Buffer<float>& x) {
   Curves curves{x, x};
-  kernels::activate(Activation::parse(name), {1, std::ssize(x)}, {curves.values.data(), 0}, nullptr, {curves.slopes.data(), 0});
+  kernels::activate(Activation::parse(name), {1, std::ssize(x)}, {curves.values.data(), 0}, nullptr,
+                    {curves.slopes.data(), 0});
   return curves;
 }
 
-Names elementwise_names() { return names_of(ActivationKind{}).first(static_cast<std::size_t>(ActivationKind::softmax)); }
+Names elementwise_names() {
+  return names_of(ActivationKind{}).first(static_cast<std::size_t>(ActivationKind::softmax));
+}
 
 // In units of the last place, where a function that magnifies its input's rounding may be off by as
 // much again: no float32 method does better in the tails of GELU.
 TEST(Activations, StayWithinFiveUlp) {
   Buffer<float> x;
-  for (auto bits = std::bit_cast<std::uint32_t>(1e-12F); bits < std::bit_cast<std::uint32_t>(80.0F) || x.size() % kLineFloats != 0; bits += 9973) {
+  for (auto bits = std::bit_cast<std::uint32_t>(1e-12F);
+       bits < std::bit_cast<std::uint32_t>(80.0F) || x.size() % kLineFloats != 0; bits += 9973) {
     x.insert(x.end(), {std::bit_cast<float>(bits), -std::bit_cast<float>(bits)});
   }
   for (const std::string_view name : elementwise_names()) {
@@ -37,13 +41,17 @@ TEST(Activations, StayWithinFiveUlp) {
       slopes.push_back(support::reference_slope(std::string(name), input));
     }
     support::for_each_simd_target([&] {
-      const Curves curves = apply(name, x);
+      const Curves curves = evaluate(name, x);
       double worst_value = 0;
       double worst_slope = 0;
       for (std::size_t i = 0; i < x.size(); ++i) {
-        const double size = std::max({std::abs(values[i]), name.starts_with("gelu") ? std::abs(x[i] * slopes[i]) : 0, 1e-28});
-        worst_value = std::max(worst_value, std::abs(curves.values[i] - values[i]) / std::ldexp(FLT_EPSILON, std::ilogb(size)));
-        worst_slope = std::max(worst_slope, std::abs(curves.slopes[i] - slopes[i]) / std::max(1.0, slopes[i]));
+        const double size =
+            std::max({std::abs(values[i]),
+                      name.starts_with("gelu") ? std::abs(x[i] * slopes[i]) : 0, 1e-28});
+        worst_value = std::max(worst_value, std::abs(curves.values[i] - values[i]) /
+                                                std::ldexp(FLT_EPSILON, std::ilogb(size)));
+        worst_slope = std::max(worst_slope,
+                               std::abs(curves.slopes[i] - slopes[i]) / std::max(1.0, slopes[i]));
       }
       EXPECT_LE(worst_value, 5) << name;
       EXPECT_LE(worst_slope, 5 * FLT_EPSILON) << name;
@@ -56,10 +64,11 @@ TEST(Activations, PassNanAndSurviveExtremes) {
   x.resize(kLineFloats);
   support::for_each_simd_target([&] {
     for (const std::string_view name : elementwise_names()) {
-      const Curves curves = apply(name, x);
+      const Curves curves = evaluate(name, x);
       EXPECT_TRUE(std::isnan(curves.values[0])) << name;
       for (std::size_t i = 1; i < 8; ++i) {
-        const auto expected = static_cast<float>(support::reference_activation(std::string(name), x[i]));
+        const auto expected =
+            static_cast<float>(support::reference_activation(std::string(name), x[i]));
         EXPECT_FLOAT_EQ(curves.values[i], expected) << name << " of " << x[i];
         EXPECT_FALSE(std::isnan(curves.slopes[i])) << name << " of " << x[i];
       }
@@ -71,7 +80,8 @@ TEST(Dropout, DropsItsShareIndependentlyAndKeepsTheMean) {
   constexpr Index kSide = 256;
   support::for_each_simd_target([&] {
     Buffer<float> values(kSide * kSide, 1), slopes(values);
-    kernels::drop_out({0.25F, 42, 0, 0}, {kSide, kSide}, {values.data(), kSide}, {slopes.data(), kSide});
+    kernels::drop_out({0.25F, 42, 0, 0}, {kSide, kSide}, {values.data(), kSide},
+                      {slopes.data(), kSide});
     EXPECT_EQ(values, slopes);
     double sum = 0, dropped = 0, beside = 0, below = 0;
     for (Index i = 0; i < kSide * kSide; ++i) {
