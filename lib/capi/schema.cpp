@@ -137,6 +137,14 @@ const char* mlp_schema_note(const mlp_schema* schema, const char* key) {
   });
 }
 
+const char* mlp_schema_next_note(const mlp_schema* schema, const char* key) {
+  return accessor([&]() -> const char* {
+    const auto& notes = schema_of(schema).notes;
+    const auto next = notes.upper_bound(non_null(key, "key"));
+    return next == notes.end() ? nullptr : next->first.c_str();
+  });
+}
+
 mlp_status mlp_match_names(const char* const* wanted, int64_t wanted_count,
                            const char* const* names, int64_t name_count, int64_t* indices) {
   return guarded([&] {

@@ -7,7 +7,7 @@ module mlp_f_schema
   public :: mlp_schema_add_class, mlp_schema_set_note, mlp_schema_columns, mlp_schema_column_name
   public :: mlp_schema_column_has_gaps, mlp_schema_categories, mlp_schema_category_name
   public :: mlp_schema_targets, mlp_schema_target_name, mlp_schema_classes, mlp_schema_class_name
-  public :: mlp_schema_note, mlp_schema_set_fill, mlp_schema_column_fill, mlp_match_names
+  public :: mlp_schema_note, mlp_schema_next_note, mlp_schema_set_fill, mlp_schema_column_fill, mlp_match_names
 
   abstract interface
     integer(c_int) function add_name(schema, name) bind(c)
@@ -29,6 +29,7 @@ module mlp_f_schema
   procedure(pointer_at), bind(c, name='mlp_schema_target_name') :: c_target_name
   procedure(pointer_at), bind(c, name='mlp_schema_class_name') :: c_class_name
   procedure(pointer_named), bind(c, name='mlp_schema_note') :: c_note
+  procedure(pointer_named), bind(c, name='mlp_schema_next_note') :: c_next_note
   interface
     integer(c_int) function c_add_column(schema, name, category_names, categories, has_gaps) &
       bind(c, name='mlp_schema_add_column')
@@ -186,6 +187,13 @@ contains
     character(*), intent(in) :: key
     character(text_length(c_note(schema%handle, c_text(key)))) :: text
     call copy_text(c_note(schema%handle, c_text(key)), text)
+  end function
+
+  function mlp_schema_next_note(schema, key) result(text)
+    type(mlp_schema), intent(in) :: schema
+    character(*), intent(in) :: key
+    character(text_length(c_next_note(schema%handle, c_text(key)))) :: text
+    call copy_text(c_next_note(schema%handle, c_text(key)), text)
   end function
 
   pure logical function mlp_schema_column_has_gaps(schema, column)

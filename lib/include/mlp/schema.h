@@ -52,6 +52,8 @@ MLP_API int64_t mlp_schema_classes(const mlp_schema *schema);
 MLP_API const char *mlp_schema_class_name(const mlp_schema *schema, int64_t index);
 /* NULL if there is no such note. */
 MLP_API const char *mlp_schema_note(const mlp_schema *schema, const char *key);
+/* The key of the note after `key` in alphabetical order, or NULL. "" comes before the first. */
+MLP_API const char *mlp_schema_next_note(const mlp_schema *schema, const char *key);
 
 /* The matching rule itself: for each of `wanted`, its index among `names`, or -1 if it is absent
  * or fits several. */
