@@ -9,6 +9,8 @@ namespace {
 std::vector<Command> commands() {
   return {
       convert_command(),
+      import_command(),
+      export_command(),
   };
 }
 

@@ -1,0 +1,85 @@
+#include "exchange/keras_weights.hpp"
+
+#include <filesystem>
+
+namespace mlp::exchange {
+namespace {
+
+// Keras 2.12 and 2.13 have another name for "layers", and Keras 2 on Windows joins with
+// backslashes.
+std::string usual_path(std::string path) {
+  constexpr std::string_view kOldName = "_layer_checkpoint_dependencies";
+  for (std::size_t at = 0; (at = path.find(kOldName, at)) != std::string::npos;) {
+    path.replace(at, kOldName.size(), "layers");
+  }
+  std::ranges::replace(path, '\\', '/');
+  return path;
+}
+
+}  // namespace
+
+std::vector<std::string> read_texts(const mlp_archive* archive, const std::string& object,
+                                    const char* attribute) {
+  const auto array =
+      make<client::Array>(mlp_archive_read_attribute, archive, object.c_str(), attribute);
+  std::vector<std::string> texts;
+  if (!array || mlp_array_type(array.get()) != 0) return texts;
+  for (Index index = 0; index < mlp_array_size(array.get()); ++index) {
+    texts.emplace_back(mlp_array_text(array.get(), index));
+  }
+  return texts;
+}
+
+KerasWeights::KerasWeights(const mlp_archive* archive, Layout layout)
+    : archive_(archive), layout_(layout) {
+  for (Index index = 0; index < mlp_archive_arrays(archive); ++index) {
+    const std::string path = mlp_archive_array_name(archive, index);
+    paths_[usual_path(path)] = path;
+  }
+}
+
+std::vector<std::string> KerasWeights::paths_by_name(const LayerPlace& layer) const {
+  const std::string group = "/model_weights/" + layer.names.front();
+  std::vector<std::string> paths;
+  for (const std::string& name : read_texts(archive_, group, "weight_names")) {
+    // A nested model lists the weights of all its layers together, as "dense_1/kernel".
+    if (layer.names.size() == 1 ||
+        std::filesystem::path(name).parent_path().filename() == layer.names.back()) {
+      paths.push_back(fmt::format("{}/{}", group, name));
+    }
+  }
+  return paths;
+}
+
+std::vector<std::string> KerasWeights::paths_by_class(const LayerPlace& layer) const {
+  std::vector<std::string> paths;
+  while (true) {
+    const auto found = paths_.find(
+        fmt::format("/layers/{}/vars/{}", fmt::join(layer.groups, "/layers/"), paths.size()));
+    if (found == paths_.end()) return paths;
+    paths.push_back(found->second);
+  }
+}
+
+std::vector<Weight> KerasWeights::of(const LayerPlace& layer, std::size_t count) const {
+  const auto paths = layout_ == Layout::by_name ? paths_by_name(layer) : paths_by_class(layer);
+  if (paths.size() != count) {
+    fail(MLP_ERROR_FORMAT, "it should have {} arrays of weights, but the file holds {}", count,
+         paths.size());
+  }
+  std::vector<Weight> weights;
+  for (const std::string& path : paths) {
+    Weight weight{.array = make<client::Array>(mlp_archive_read, archive_, path.c_str())};
+    const int type = mlp_array_type(weight.array.get());
+    if (type != MLP_FLOAT32 && type != MLP_FLOAT64) {
+      fail(MLP_ERROR_FORMAT, "{} does not hold real numbers", path);
+    }
+    for (int axis = 0; axis < mlp_array_rank(weight.array.get()); ++axis) {
+      weight.shape.push_back(mlp_array_extent(weight.array.get(), axis));
+    }
+    weights.push_back(std::move(weight));
+  }
+  return weights;
+}
+
+}  // namespace mlp::exchange
