@@ -1,6 +1,7 @@
 #include "capi/handles.hpp"
 #include "io/checkpoint.hpp"
 #include "io/dataset_file.hpp"
+#include "io/predictions.hpp"
 
 using namespace mlp;
 using namespace mlp::capi;
@@ -94,5 +95,21 @@ mlp_status mlp_dataset_open(const char* path, int64_t memory_budget, int share, 
       fail(MLP_ERROR_ARGUMENT, "there is no share ", share, " of ", shares, "; they count from 0");
     }
     return io::open_dataset(checked_path(path), memory_budget, share, shares);
+  });
+}
+
+mlp_status mlp_predictions_save(const mlp_model* model, const mlp_dataset* dataset,
+                                const char* path, int flags, int threads, int64_t* nan_rows) {
+  return guarded([&] {
+    const Index outputs = deref(model, "model").topology.outputs();
+    const auto predict = [&](Range rows, double* values, int32_t* classes) {
+      const mlp_status status = mlp_predict_dataset(model, dataset, rows.begin, rows.size(), values,
+                                                    outputs, classes, threads);
+      if (status != MLP_OK && status != MLP_NAN_ROWS) fail(status, mlp_last_error());
+    };
+    const Index rows = deref(dataset, "dataset").rows.count;
+    const Index missed = io::save_predictions(*model, rows, predict, checked_path(path), flags);
+    if (nan_rows != nullptr) *nan_rows = missed;
+    if (missed > 0) fail(MLP_NAN_ROWS, missed, " of ", rows, " rows have no finite prediction");
   });
 }

@@ -14,8 +14,9 @@ std::optional<std::string> summary_of(const Node& root, const std::string& name)
     if (!node.is_array() || is_bare_netcdf_dimension(node)) return {};
     const Values array(std::move(node));
     Shape shape = array.shape();
-    if (is_matlab(array)) std::reverse(shape.begin(), shape.end());
-    return concat(shape_text(shape), " ", array.type_name());
+    const std::string kind = matlab_class(array.node());
+    if (!kind.empty()) std::reverse(shape.begin(), shape.end());
+    return concat(shape_text(shape), " ", kind.empty() ? array.type_name() : kind);
   } catch (const Error& error) {
     // One bad link should not hide the other arrays. Reading it gives the whole message.
     return error.status() == MLP_ERROR_FILE ? "in another file" : "unreadable";
@@ -48,7 +49,7 @@ const std::vector<Archive::Entry>& Archive::entries() const {
 LoadedArray Archive::read(const std::string& name) const {
   return in_file([&] {
     const Values array(root_.at(name));
-    return is_matlab(array) ? load_matlab(array) : load_netcdf(array);
+    return matlab_class(array.node()).empty() ? load_netcdf(array) : load_matlab(array);
   });
 }
 

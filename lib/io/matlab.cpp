@@ -7,8 +7,6 @@
 namespace mlp::io {
 namespace {
 
-constexpr const char* kClass = "MATLAB_class";
-
 // Calls move(position as stored, position with the axes reversed) for each element.
 void for_each_reversed(const Shape& stored, const auto& move) {
   const Index size = saturated_product(stored);
@@ -101,7 +99,7 @@ std::vector<std::string> cell_texts(const Values& cells) {
                 concat(cells.place(), "{", texts.size() + 1, "}"));
     const std::string place = member.path();
     std::vector<std::string> rows;
-    if (text_attribute(member, kClass) == "char") rows = character_rows(Values(std::move(member)));
+    if (matlab_class(member) == "char") rows = character_rows(Values(std::move(member)));
     if (rows.size() != 1)
       fail(MLP_ERROR_FORMAT, place, " is not a line of text; only cells of those are read");
     // Every cell may refer to the same long text.
@@ -113,14 +111,14 @@ std::vector<std::string> cell_texts(const Values& cells) {
 
 }  // namespace
 
-bool is_matlab(const Values& array) { return array.node().has_attribute(kClass); }
+std::string matlab_class(const Node& array) { return text_attribute(array, "MATLAB_class"); }
 
 bool is_matlab_bookkeeping(std::string_view name) {
   return name.starts_with("#refs#") || name.starts_with("#subsystem#");
 }
 
 LoadedArray load_matlab(const Values& array) {
-  const std::string kind = text_attribute(array.node(), kClass);
+  const std::string kind = matlab_class(array.node());
   // Its numbers are a handle into undocumented data.
   if (array.node().has_attribute("MATLAB_object_decode")) {
     fail(MLP_ERROR_FORMAT, array.place(), " is a MATLAB ", kind,

@@ -5,7 +5,8 @@
 
 namespace mlp::io {
 
-bool is_matlab(const Values& array);
+// "double", "char", "cell", ...; empty for an array that is not MATLAB's.
+std::string matlab_class(const Node& array);
 // The members of cells and objects, by their path from the root.
 bool is_matlab_bookkeeping(std::string_view name);
 

@@ -218,6 +218,8 @@ TEST_F(Checkpoint, AndEveryOtherFileCallRefuseNullPointers) {
   EXPECT_TRUE(refused(mlp_archive_open_memory(nullptr, 1, &no_archive)));
   EXPECT_TRUE(refused(mlp_archive_read(nullptr, "x", &no_array)));
   EXPECT_TRUE(refused(mlp_archive_read_attribute(nullptr, "/", "x", &no_array)));
+  EXPECT_TRUE(refused(mlp_predictions_save(nullptr, rows.dataset.get(), path, 0, 1, nullptr)));
+  EXPECT_TRUE(refused(mlp_predictions_save(model.get(), nullptr, path, 0, 1, nullptr)));
   EXPECT_EQ(mlp_archive_arrays(nullptr), -1);
   EXPECT_EQ(mlp_array_rank(nullptr), -1);
   EXPECT_EQ(mlp_array_text(nullptr, 0), nullptr);

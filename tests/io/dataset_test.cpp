@@ -176,6 +176,42 @@ TEST_F(DatasetFile, ReadsOneMadeByAnotherProgram) {
   EXPECT_TRUE(fails(load(), MLP_ERROR_FORMAT, "format version 7 is newer"));
 }
 
+using Predictions = FileTest;
+
+TEST_F(Predictions, EqualThoseOfTheCallAndCountGaps) {
+  constexpr Index kRows = 400000;  // more than one piece
+  const auto model =
+      make<Model>(mlp_model_create, 3, 3, options({{"task", "multiclass"}, {"hidden", "4"}}).get());
+  model->schema.classes = {"a", "b", "c"};
+  SampleRows rows(kRows);
+  rows.x.front() = rows.x.back() = std::nanf("");
+  std::vector<double> y(3 * kRows);
+  std::vector<std::int32_t> classes(kRows);
+  ASSERT_EQ(mlp_predict_dataset(model.get(), rows.dataset.get(), 0, kRows, y.data(), 3,
+                                classes.data(), 1),
+            MLP_NAN_ROWS);
+  const std::string data = scratch.path("data.h5");
+  ok(mlp_dataset_save(rows.dataset.get(), data.c_str(), 0));
+  const auto streamed = make<Dataset>(mlp_dataset_open, data.c_str(), 4000000, 0, 1);
+
+  Index nan_rows = 0;
+  EXPECT_TRUE(fails(mlp_predictions_save(model.get(), streamed.get(), path, 0, 2, &nan_rows),
+                    MLP_NAN_ROWS, "2 of 400000"));
+  EXPECT_EQ(nan_rows, 2);
+  EXPECT_TRUE(
+      fails(mlp_predictions_save(model.get(), SampleRows(1, 4).dataset.get(), path, 0, 1, nullptr),
+            MLP_ERROR_DATA, "4"));
+  EXPECT_TRUE(fails(mlp_predictions_save(model.get(), streamed.get(), data.c_str(), 0, 1, nullptr),
+                    MLP_ERROR_FILE, "libmlp dataset"));
+  Editor file(name);
+  const std::vector<double> stored = file.read("predictions");
+  EXPECT_TRUE(std::equal(y.begin(), y.end(), stored.begin(), stored.end(), [](double a, double b) {
+    return std::abs(a - b) < 1e-6 || (std::isnan(a) && std::isnan(b));
+  }));
+  EXPECT_TRUE(file.read("classes") == std::vector<double>(classes.begin(), classes.end()));
+  EXPECT_GT(H5Lexists(file.file(), "class_names", H5P_DEFAULT), 0);
+}
+
 using Host = FileTest;
 
 herr_t count_call(hid_t /*stack*/, void* calls) { return ++*static_cast<int*>(calls); }

@@ -87,7 +87,8 @@ MLP_API const void *mlp_array_data(const mlp_array *array); /* row-major; NULL f
 MLP_API const char *mlp_array_text(const mlp_array *array, int64_t index);
 
 /* Writes what mlp_predict_dataset gives for all rows, with the model's target and class names.
- * `nan_rows` (may be NULL) gets the count of rows without a prediction. */
+ * `nan_rows` (may be NULL) gets the count of rows without a prediction. If there are any, the file
+ * is written and the status is MLP_NAN_ROWS. */
 MLP_API mlp_status mlp_predictions_save(const mlp_model *model, const mlp_dataset *dataset,
                                         const char *path, int flags, int threads,
                                         int64_t *nan_rows);
