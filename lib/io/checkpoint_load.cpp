@@ -46,6 +46,10 @@ Values numbers_at(const Node& group, const std::string& name, const Shape& shape
   return values;
 }
 
+void check_finite(const Node& layer, std::span<const float> values) {
+  if (!all_finite(values)) fail(MLP_ERROR_FORMAT, layer.path(), " has a NaN or an infinity");
+}
+
 void read_layer(const Node& group, const Layer& layer, Parameters& parameters) {
   Values stored = numbers_at(group, "weight", {layer.outputs, layer.inputs});
   stored.check_present();
@@ -57,12 +61,14 @@ void read_layer(const Node& group, const Layer& layer, Parameters& parameters) {
   for (Index first = 0; first < layer.outputs; first += step) {
     const Range range = Range{0, layer.outputs}.chunk(first, step);
     weight.read(range, rows);
+    check_finite(group, std::span(rows, range.size() * layer.inputs));
     for (Index output = range.begin; output < range.end; output += kPanelWidth) {
       panel_of(layer, output).write(rows + (output - first) * layer.inputs, nullptr, parameters);
     }
   }
-  layer.write(nullptr, numbers_at(group, "bias", {layer.outputs}).numbers<float>().data(),
-              parameters);
+  const auto bias = numbers_at(group, "bias", {layer.outputs}).numbers<float>();
+  check_finite(group, bias);
+  layer.write(nullptr, bias.data(), parameters);
 }
 
 void read_layers(const Node& layers, const Topology& topology, Parameters& parameters) {
@@ -70,7 +76,6 @@ void read_layers(const Node& layers, const Topology& topology, Parameters& param
   for (Index index = 0; const Layer& layer : topology.layers()) {
     read_layer(layers.at(to_text(index++)), layer, parameters);
   }
-  if (!all_finite(parameters)) fail(MLP_ERROR_FORMAT, layers.path(), " has a NaN or an infinity");
 }
 
 Settings read_settings(const Node& group) {

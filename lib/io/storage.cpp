@@ -22,7 +22,10 @@ void fail_with_errno(const char* action) {
 }
 
 Bytes allocate_bytes(Index size) {
-  Bytes bytes(static_cast<std::byte*>(allocate_aligned(size)));
+  // Huge pages are cleared anew for each allocation, which a short-lived chunk would not repay.
+  constexpr Index kLarge = Index{16} << 20U;
+  Bytes bytes(
+      static_cast<std::byte*>(size < kLarge ? std::malloc(size + 1) : allocate_aligned(size)));
   if (!bytes) fail(MLP_ERROR_MEMORY, "out of memory for ", size, " bytes");
   return bytes;
 }

@@ -137,7 +137,9 @@ TEST_F(Checkpoint, RefusesUnsoundArrays) {
   expect_refused("/layers/2/bias has the shape 2 instead of 3", "/layers/2/bias", {2}, {1, 2});
   expect_refused("/layers/1/weight has the shape 1 x 2", "/layers/1/weight", {1, 2}, {1, 2});
   expect_refused("not a matrix", "/layers/0/weight", {}, {1});
-  expect_refused("/layers has a NaN", "/layers/2/bias", {3}, {1, nan, 3});
+  expect_refused("/layers/2 has a NaN", "/layers/2/bias", {3}, {1, nan, 3});
+  expect_refused("/resume/layers/2 has a NaN", "/resume/layers/2/weight", {3, 4},
+                 std::vector(12, nan));
   expect_refused("does not fit a float", "/layers/2/bias", {3}, {1, 1e300, 3});
   expect_refused("never written", "/layers/2/weight", {3, 4}, {});
   expect_refused("past the limit", "/layers/0/weight", {1U << 30U, 1U << 29U}, {}, MLP_ERROR_LIMIT);
