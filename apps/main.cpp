@@ -8,9 +8,8 @@ namespace {
 
 std::vector<Command> commands() {
   return {
-      convert_command(),
-      import_command(),
-      export_command(),
+      train_command(),  eval_command(),   predict_command(), convert_command(),
+      import_command(), export_command(), report_command(),  info_command(),
   };
 }
 
