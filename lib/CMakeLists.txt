@@ -24,5 +24,8 @@ foreach(library mlp mlp_static)
 endforeach()
 set_target_properties(mlp PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # OpenMP's idle threads outlive dlclose, and would crash if the library's code were unmapped.
-target_link_options(mlp PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+target_link_options(mlp PRIVATE LINKER:-z,nodelete)
+if(NOT MLP_SANITIZE) # Clang leaves its sanitizers' symbols to the program
+  target_link_options(mlp PRIVATE LINKER:--no-undefined)
+endif()
 mlp_export_c_api_only(mlp)
