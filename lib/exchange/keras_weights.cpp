@@ -32,7 +32,9 @@ std::vector<std::string> read_texts(const mlp_archive* archive, const std::strin
 
 KerasWeights::KerasWeights(const mlp_archive* archive, Layout layout)
     : archive_(archive), layout_(layout) {
-  for (Index index = 0; index < mlp_archive_arrays(archive); ++index) {
+  const Index arrays = mlp_archive_arrays(archive);
+  if (arrays < 0) fail(MLP_ERROR_FORMAT, "{}", mlp_last_error());
+  for (Index index = 0; index < arrays; ++index) {
     const std::string path = mlp_archive_array_name(archive, index);
     paths_[usual_path(path)] = path;
   }

@@ -152,10 +152,8 @@ Network read_onnx(const std::filesystem::path& path) {
   Graph graph = read_graph(path);
   const Head head = find_head(graph);
   Network network = Walk(graph, head.scores).run();
-  if (head.picks_class) {
-    network.task = "classification";
-    network.classes = head.classes;
-  }
+  network.task = head.task;
+  network.classes = head.classes;
   if (!graph.description.empty()) apply_description(graph.description, network);
   network.data_files = graph.data_files;
   return network;

@@ -48,14 +48,16 @@ Source trace_back(const Graph& graph, const std::string& output, Head& head) {
       on_labels = node;
       input = 1;
     } else if (node->op == "ArgMax" && std::abs(node->real("axis", 0)) == 1) {
-      head.picks_class = source.is_label = true;
+      head.task = "classification";
+      source.is_label = true;
       on_labels = nullptr;
     } else if (node->op == "Binarizer" && node->real("threshold", 0) == 0.5 &&
                graph.outputs.size() > 1) {
+      head.task = "multilabel";
       source.is_label = true;
       on_labels = nullptr;
     } else if (adds_complement(graph, *node)) {
-      head.picks_class = true;
+      head.task = "classification";
       input = 1;
     } else if (node->op == "Cast") {
       if (!is_real(static_cast<Element>(node->integer("to", 0)))) on_labels = node;

@@ -6,8 +6,8 @@
 namespace mlp::exchange {
 
 struct Head {
-  std::string scores;        // the value that the network itself ends with
-  bool picks_class = false;  // some output is the likeliest class
+  std::string scores;  // the value that the network itself ends with
+  std::string task;    // "classification" or "multilabel" if some output is labels
   std::vector<std::string> classes;
 };
 

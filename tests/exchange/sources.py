@@ -1,0 +1,163 @@
+"""Models from PyTorch and scikit-learn, each saved as ONNX with what its source predicts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import pandas as pd
+import torch
+from skl2onnx import to_onnx
+from sklearn import preprocessing
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from torch import nn
+
+from case import Case, rows
+
+TORCH_ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
+    "relu": nn.ReLU,
+    "leaky_relu": partial(nn.LeakyReLU, 0.2),
+    "elu": partial(nn.ELU, 0.5),
+    "sigmoid": nn.Sigmoid,
+    "tanh": nn.Tanh,
+    "gelu": nn.GELU,
+    "gelu_tanh": partial(nn.GELU, "tanh"),
+    "silu": nn.SiLU,
+    "softplus": nn.Softplus,
+    "sharp_softplus": partial(nn.Softplus, 3),
+    "selu": nn.SELU,
+    "celu": partial(nn.CELU, 2.0),
+    "prelu": nn.PReLU,
+}
+SKLEARN_ACTIVATIONS = ("identity", "logistic", "tanh", "relu")
+
+
+@dataclass(frozen=True)
+class Exporter:
+    name: str
+    dynamo: bool
+    opset: int
+
+
+EXPORTERS = (
+    Exporter("script13", False, 13),
+    Exporter("script20", False, 20),
+    Exporter("dynamo18", True, 18),
+    Exporter("dynamo20", True, 20),
+)
+
+
+class Apply(nn.Module):
+    """A layer that calls `function(x, *layers)`."""
+
+    def __init__(self, function: Callable[..., torch.Tensor], *layers: nn.Module) -> None:
+        super().__init__()
+        self.function = function
+        self.layers = nn.ModuleList(layers)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return self.function(x, *self.layers)
+
+
+def torch_stack(activations: list[str], width: int) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for index, name in enumerate(activations):
+        linear = nn.Linear(width if index else 6, width)
+        nn.init.orthogonal_(linear.weight, gain=1.5)  # so that a deep stack passes its input on
+        layers += [linear, TORCH_ACTIVATIONS[name]()]
+    return nn.Sequential(*layers, nn.Linear(width, 3))
+
+
+def torch_normalised(width: int) -> nn.Sequential:
+    """Everything that an import folds away, with batch normalisation on both sides of a ReLU."""
+    model = nn.Sequential(
+        Apply(lambda x: ((x - 0.5) / 2).view(x.size(0), -1)),
+        nn.BatchNorm1d(6),
+        nn.Linear(6, width, bias=False),
+        nn.BatchNorm1d(width),
+        nn.ReLU(),
+        nn.BatchNorm1d(width),
+        nn.Dropout(0.3),
+        nn.Linear(width, width),
+        nn.Tanh(),
+        nn.SiLU(),
+        nn.Flatten(),
+        nn.Linear(width, 1),
+        Apply(lambda y: (y * 3 + 1).squeeze(-1)),
+    )
+    for layer in model:
+        if isinstance(layer, nn.BatchNorm1d):
+            nn.init.uniform_(layer.weight, 0.5, 1.5)
+            nn.init.normal_(layer.bias)
+    for _ in range(20):
+        model(torch.randn(32, 2, 3))
+    return model
+
+
+def torch_case(
+    path: Path, model: nn.Module, exporter: Exporter, count: int, shape: tuple[int, ...] = (6,)
+) -> Case:
+    x = rows(count, int(np.prod(shape)))
+    batch = torch.from_numpy(x).reshape(-1, *shape)
+    torch.onnx.export(
+        model.eval(),
+        (batch,),
+        path,
+        dynamo=exporter.dynamo,
+        opset_version=exporter.opset,
+        input_names=["x"],
+        dynamic_axes={"x": {0: "batch"}},
+        external_data=exporter.dynamo,
+        verbose=False,
+    )
+    saved = onnx.load(path, load_external_data=False)
+    for node in saved.graph.node:
+        del node.metadata_props[:]  # stack traces, with the paths of this computer
+    onnx.save(saved, path)
+    return Case(path, x, model(batch).detach().numpy())
+
+
+def sklearn_case(path: Path, pipeline: Any, x: Any, y: Any, count: int) -> Case:
+    pipeline.fit(x, y)
+    onnx.save(to_onnx(pipeline, x[:1]), path)
+    x = x[:count]
+    if not hasattr(pipeline, "predict_proba"):
+        return Case(path, x, pipeline.predict(x))
+    probabilities = pipeline.predict_proba(x)
+    return Case(path, x, probabilities[:, 1] if len(pipeline.classes_) == 2 else probabilities)
+
+
+def sklearn_cases(folder: Path, activation: str, width: int, count: int) -> Iterator[Case]:
+    x = rows(200, 6) * 3 + 5
+    settings = {
+        "hidden_layer_sizes": (width, width),
+        "activation": activation,
+        "max_iter": 60,
+        "random_state": 0,
+    }
+    colour = np.array(["red", "green", "blue"])[x[:, :3].argmax(axis=1)]
+    frame = pd.DataFrame({"size": x[:, 0], "colour": colour, "unused": x[:, 2], "mass": x[:, 1]})
+    frame.loc[1::5, "mass"] = np.nan
+    by_column = ColumnTransformer(
+        [
+            ("n", make_pipeline(SimpleImputer(), preprocessing.StandardScaler()), ["mass", "size"]),
+            ("c", preprocessing.OneHotEncoder(drop="first"), ["colour"]),
+        ]
+    )
+    far = x.astype(np.float64) + 1e9
+    for name, scaler, estimator, features, targets in [
+        ("multiclass", preprocessing.StandardScaler(), MLPClassifier, x, colour),
+        ("binary", preprocessing.MinMaxScaler(), MLPClassifier, x, np.where(x[:, 0] > 5, 4, 2)),
+        ("multilabel", preprocessing.RobustScaler(), MLPClassifier, x, x[:, :3] > 5),
+        ("far", preprocessing.StandardScaler(), MLPRegressor, far, x[:, :2] / 5),
+        ("frame", by_column, MLPRegressor, frame, x[:, 0] / 5),
+    ]:
+        pipeline = make_pipeline(scaler, estimator(**settings))
+        path = folder / f"sklearn_{name}_{activation}.onnx"
+        yield sklearn_case(path, pipeline, features, targets, count)
