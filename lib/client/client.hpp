@@ -3,6 +3,7 @@
 
 #include <mlp/mlp.h>
 
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -47,6 +48,16 @@ Result make(Function function, const Arguments&... arguments) {
   typename Result::pointer handle = nullptr;
   check(function(arguments..., &handle));
   return Result(handle);
+}
+
+using Settings = std::map<std::string, std::string>;
+
+inline Options options(const Settings& settings) {
+  auto made = make<Options>(mlp_options_create);
+  for (const auto& [name, value] : settings) {
+    check(mlp_options_set(made.get(), name.c_str(), value.c_str()));
+  }
+  return made;
 }
 
 }  // namespace mlp::client
