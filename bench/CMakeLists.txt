@@ -14,3 +14,6 @@ if(MLP_FANN_LIBRARY)
   target_compile_definitions(mlp_benchmarks PRIVATE MLP_WITH_FANN)
   target_link_libraries(mlp_benchmarks PRIVATE ${MLP_FANN_LIBRARY})
 endif()
+
+add_executable(mlp_kernel_benchmarks kernels.cpp)
+target_link_libraries(mlp_kernel_benchmarks PRIVATE mlp_objects benchmark::benchmark)

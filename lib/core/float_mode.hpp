@@ -17,14 +17,20 @@ class KernelFloatMode {
     if (!is_set()) write(previous_);
   }
 
+  // Whether the thread rounds to nearest and traps nothing as it is. A few denormals do no harm, so
+  // work that takes less time than changing the mode can then do without.
+  static bool is_needless() { return ((read() ^ kWanted) & ~kStatusFlags & ~kFlushing) == 0; }
+
  private:
 #if defined(__x86_64__)
   static constexpr std::uint64_t kWanted = 0x9fc0;  // MXCSR: flush to zero, all masks, DAZ
+  static constexpr std::uint64_t kFlushing = 0x8040;
   static constexpr std::uint64_t kStatusFlags = 0x3f;
   static std::uint64_t read() { return __builtin_ia32_stmxcsr(); }
   static void write(std::uint64_t mode) { __builtin_ia32_ldmxcsr(static_cast<unsigned>(mode)); }
 #elif defined(__aarch64__)
   static constexpr std::uint64_t kWanted = 1U << 24U;  // FPCR: flush to zero
+  static constexpr std::uint64_t kFlushing = kWanted;
   static constexpr std::uint64_t kStatusFlags = 0;
   static std::uint64_t read() {
     std::uint64_t mode = 0;
@@ -34,6 +40,7 @@ class KernelFloatMode {
   static void write(std::uint64_t mode) { asm volatile("msr fpcr, %0" : : "r"(mode)); }
 #else
   static constexpr std::uint64_t kWanted = 0;
+  static constexpr std::uint64_t kFlushing = kWanted;
   static constexpr std::uint64_t kStatusFlags = 0;
   static std::uint64_t read() { return 0; }
   static void write(std::uint64_t /*mode*/) {}

@@ -13,14 +13,19 @@ void gather_columns(const ColumnMap& map, const ArrayView& from, const Selection
                    });
 }
 
-void prefetch_rows(const ArrayView& array, const Selection& rows) {
+void prefetch_line(const void* address) {
+  __builtin_prefetch(address, 0, 2);
+  asm volatile("");  // or GCC drops a function that only prefetches, as having no effect
+}
+
+void prefetch_array(const ArrayView& array, const Selection& rows) {
   constexpr Index kLineBytes = kLineFloats * sizeof(float);
   const Index bytes = array.row_bytes();
   const Index stride = array.stride * element_bytes(array.type);
   for (Index index = 0; index < rows.size() && bytes > 0; ++index) {
     const std::byte* const row = static_cast<const std::byte*>(array.data) + rows[index] * stride;
-    for (Index at = 0; at < bytes; at += kLineBytes) __builtin_prefetch(row + at, 0, 2);
-    __builtin_prefetch(row + bytes - 1, 0, 2);
+    for (Index at = 0; at < bytes; at += kLineBytes) prefetch_line(row + at);
+    prefetch_line(row + bytes - 1);
   }
 }
 
@@ -80,12 +85,14 @@ void Lookahead::aim(const Rows* rows, const Selection& next) {
 }
 
 void Lookahead::prefetch() {
-  const Selection some = next_.chunk(done_, pace_);
+  prefetch_rows(*rows_, next_.chunk(done_, pace_));
   done_ += pace_;
-  prefetch_rows(rows_->features, some);
-  prefetch_rows(rows_->targets, some);
-  for (Index i = 0; i < some.size() && rows_->classes > 0; ++i)
-    __builtin_prefetch(rows_->labels + some[i], 0, 2);
+}
+
+void prefetch_rows(const Rows& rows, const Selection& some) {
+  prefetch_array(rows.features, some);
+  prefetch_array(rows.targets, some);
+  for (Index i = 0; i < some.size() && rows.classes > 0; ++i) prefetch_line(rows.labels + some[i]);
 }
 
 }  // namespace mlp::engine

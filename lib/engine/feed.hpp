@@ -71,6 +71,8 @@ struct Feed {
 // The model's loss, with the label smoothing of its settings or without any.
 kernels::Objective objective_of(const Model& model, bool smooth_labels);
 
+void prefetch_rows(const Rows& rows, const Selection& some);
+
 // Prefetches the next tile's rows a few at a time between the products of the present one, so that
 // the memory's latency hides behind arithmetic.
 class Lookahead {

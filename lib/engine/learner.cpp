@@ -1,6 +1,7 @@
 #include "engine/learner.hpp"
 
 #include "core/team.hpp"
+#include "engine/row_steps.hpp"
 #include "engine/step.hpp"
 
 namespace mlp::engine {
@@ -41,6 +42,11 @@ void Learner::prepare(const Lesson& lesson) {
 }
 
 Outcome Learner::run(const Lesson& lesson) {
+  if (!given_plan_ && suits_row_steps(lesson)) {
+    room_.plan = {1, 1, 1, 1, 1};
+    prepared_.reset();
+    return take_row_steps(lesson);
+  }
   prepare(lesson);
   Outcome outcome;
   run_team(room_.plan.shares(), [&](const Member& member) {

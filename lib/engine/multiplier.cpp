@@ -1,5 +1,7 @@
 #include "engine/multiplier.hpp"
 
+#include "kernels/blas.hpp"
+
 namespace mlp::engine {
 namespace {
 
@@ -17,6 +19,11 @@ bool skipping_pays(float density, Index columns) {
 }
 
 }  // namespace
+
+bool leaves_blas(const Layer& layer, Index samples) {
+  if (kernels::blas_packs_small_products()) return layer.outputs <= 64 || samples <= kFewRows;
+  return layer.outputs <= kLineFloats || samples == 1;
+}
 
 Operand Operand::with_depth(Range range) const {
   Operand part = *this;
@@ -79,12 +86,12 @@ void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, I
                           Matrix c, bool accumulate) {
   const bool sparse = a.masks != nullptr && skipping_pays(a.density, columns);
   const Index samples = a.depth_step == 1 ? a.rows : a.depth;
-  const bool direct = own_kernels && (layer.outputs <= kNarrowUnits || samples <= kFewRows);
+  const bool direct = own_kernels && leaves_blas(layer, samples);
   // A block of b fills two thirds of the L1 cache. With 120 rows it makes just under the million
   // multiplications up to which OpenBLAS has a kernel that packs nothing.
   constexpr Index kBlockFloats = kMaskBits * kPanelWidth;
   constexpr Index kBlockRows = 120;
-  const Index block_depth = sparse ? kMaskBits : kBlockFloats / std::max(columns, kNarrowUnits);
+  const Index block_depth = sparse ? kMaskBits : kBlockFloats / std::max(columns, kPanelWidth / 2);
   for (Index depth = 0; depth < a.depth; depth += block_depth) {
     for (Index row = 0; row < a.rows; row += kBlockRows) {
       const Operand part = a.with_depth(Range{0, a.depth}.chunk(depth, block_depth))

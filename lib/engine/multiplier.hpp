@@ -6,10 +6,12 @@
 
 namespace mlp::engine {
 
-// libmlp's own dense kernel takes layers of up to this many units, and tiles of up to this many
-// rows. Every other dense product goes to cblas_sgemm.
-constexpr Index kNarrowUnits = 64;
+// Up to this many rows, the backward product takes dot products instead of transposing the weights.
 constexpr Index kFewRows = 4;
+
+// Whether libmlp's own kernel takes a dense product of `layer` on a tile of `samples` rows: where
+// it is at least 15% faster than cblas_sgemm, which depends on whether that must pack its operands.
+bool leaves_blas(const Layer& layer, Index samples);
 
 // The weights of one layer that one share works on. Both ranges start on a cache line.
 struct Block {

@@ -118,8 +118,8 @@ std::string describe(const Plan& plan, const Model& model) {
   const bool own = model.settings.engine != EngineChoice::blas;
   for (const Layer& layer : model.topology.layers()) {
     const char* kernel = "sgemm";
-    if (own && layer.outputs <= kNarrowUnits) kernel = "narrow";
-    if (own && plan.tile_rows <= kFewRows) kernel = "few-row";
+    if (own && leaves_blas(layer, plan.tile_rows))
+      kernel = leaves_blas(layer, kMostTileRows) ? "narrow" : "few-row";
     text += concat("; ", layer.inputs, "x", layer.outputs, " ", kernel);
   }
   return text + (own ? "; zero-skipping on tiles with many zeros" : "");

@@ -15,6 +15,9 @@ namespace {
 // The floats in a vector of the kernels that OpenBLAS chose, or 0 if the name does not tell.
 Index blas_lanes() {
   const std::string core = folded(blas_core());
+  for (const char* name : {"skylakex", "cooperlake", "sapphirerapids"}) {
+    if (core == name) return 16;
+  }
   for (const char* name : {"haswell", "zen", "excavator", "sandybridge"}) {
     if (core == name) return 8;
   }
@@ -52,14 +55,14 @@ std::string blas_threading() {
   return kind == OPENBLAS_OPENMP ? "openmp" : "pthread";
 }
 
-bool blas_is_narrower() {
-  static const Index lanes = blas_lanes();
-  return lanes != 0 && lanes < simd_lanes();
+bool blas_packs_small_products() {
+  static const bool packs = blas_lanes() < 16;
+  return packs;
 }
 
 std::string blas_advice() {
   std::string advice;
-  if (blas_is_narrower()) {
+  if (blas_lanes() != 0 && blas_lanes() < simd_lanes()) {
     advice =
         concat("OpenBLAS runs its ", blas_core(), " kernels, but this CPU has wider vectors: ");
     advice += std::getenv("OPENBLAS_CORETYPE") != nullptr

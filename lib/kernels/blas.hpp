@@ -10,7 +10,7 @@ std::string blas_core();
 std::string blas_threading();
 // How to mend a build or a choice of kernels that costs speed; empty if there is nothing to mend.
 std::string blas_advice();
-// Whether its kernels use narrower vectors than libmlp's own.
-bool blas_is_narrower();
+// Only its AVX-512 kernels multiply small matrices where they lie.
+bool blas_packs_small_products();
 
 }  // namespace mlp::kernels
