@@ -85,9 +85,8 @@ class HeaderFinder {
   }
 
   // Whether `row` has words in the columns of recurring words, and none of them comes again.
-  // Empty where no column tells.
-  [[nodiscard]] std::optional<bool> stands_apart(const SampleRow& row) const {
-    std::optional<bool> apart;
+  [[nodiscard]] bool stands_apart(const SampleRow& row) const {
+    bool apart = false;
     for (Index field = 0; field < std::min(row.size(), sample_.fields); ++field) {
       if (numeric_[field] || row.holds[field] != Holds::word) continue;
       std::map<std::string_view, Index> counts;
@@ -95,7 +94,9 @@ class HeaderFinder {
         if (other != &row) ++counts[other->cells[field]];
       }
       if (counts.contains(row.cells[field])) return false;
-      if (counts.size() * (has_numbers() ? 10 : 2) < full_.size()) apart = true;
+      // Beside numbers, a rare word is likelier than a header, so that takes more evidence.
+      const std::size_t telling_rows = has_numbers() ? 10 * counts.size() : counts.size() + 1;
+      if (!counts.empty() && full_.size() > telling_rows) apart = true;
     }
     return apart;
   }
@@ -157,7 +158,7 @@ Header find_header(const Sample& sample, const std::vector<std::string>& expecte
     return {std::move(names), (&first - 1)->line, sample.fields, index(first)};
   }
   if (given == true || finder.counts_the_columns(first)) return header(first);
-  if (finder.stands_apart(first) != true) return {{}, 0, 0, index(first)};
+  if (!finder.stands_apart(first)) return {{}, 0, 0, index(first)};
   if (finder.has_numbers()) {
     fail(MLP_ERROR_ARGUMENT,
          "{}, line {} has numbers like the rows below it, but its words occur in none of them. "

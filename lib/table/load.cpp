@@ -40,9 +40,9 @@ void plan_ids(const Source& source, Plan& plan) {
     if (plan.uses[position].role != Use::feature || plan.categorical[position] ||
         plan.features.size() == 1)
       continue;
-    if (!glimpse.text) {
+    if (glimpse.whole_numbers) {
       plan.uses[position].role = Use::possible_id;
-    } else if (glimpse.all_different) {
+    } else if (glimpse.text && glimpse.all_different) {
       plan.uses[position].role = Use::skipped;
       std::erase(plan.features, position);
       plan.left_out.push_back(source.column(position).title() + " (it names the rows)");

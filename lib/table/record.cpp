@@ -19,10 +19,13 @@ bool Record::next() {
   while (const std::optional<std::string_view> line = lines_.next()) {
     line_ = lines_.number();
     marked_ = trimmed(*line).starts_with('#');
-    // libcsv knows the rules of quoting. Most rows need none, and splitting those here is several
-    // times faster.
+    // libcsv knows the rules of quoting. Most rows have no quotes, or only a pair around a plain
+    // field, and splitting those here is several times faster.
+    strips_quotes_ = false;
     split(*line);
-    if (line->find('"') != std::string_view::npos && has_quoted_field() && !split_quoted(*line)) {
+    const bool has_quotes = line->find('"') != std::string_view::npos;
+    strips_quotes_ = has_quotes && has_only_simple_quotes(*line);
+    if (has_quotes && !strips_quotes_ && has_quoted_field() && !split_quoted(*line)) {
       if (!marked_) {
         fail(MLP_ERROR_FORMAT,
              "{}, line {}: a quoted field does not end in a quote (write one inside it as \"\")",
@@ -92,6 +95,15 @@ void Record::split_at_blanks(std::string_view line) {
     check_size();
     at = end;
   }
+}
+
+bool Record::has_only_simple_quotes(std::string_view line) const {
+  Index pairs = 0;
+  for (Index field = 0; field < size_; ++field) {
+    const std::string_view text = (*this)[field];
+    pairs += text.size() >= 2 && text.front() == '"' && text.back() == '"' ? 1 : 0;
+  }
+  return std::count(line.begin(), line.end(), '"') == 2 * pairs;
 }
 
 bool Record::has_quoted_field() const {

@@ -21,7 +21,8 @@ class Record {
   [[nodiscard]] Index size() const { return size_; }
   // With any padding.
   [[nodiscard]] std::string_view operator[](Index field) const {
-    return {text_ + starts_[field], starts_[field + 1] - starts_[field] - 1};
+    const std::string_view text(text_ + starts_[field], starts_[field + 1] - starts_[field] - 1);
+    return strips_quotes_ && text.starts_with('"') ? text.substr(1, text.size() - 2) : text;
   }
   // The number of fields up to the last one with something in it.
   [[nodiscard]] Index extent() const;
@@ -34,6 +35,7 @@ class Record {
   void split(std::string_view line);
   void split_at_blanks(std::string_view line);
   bool split_quoted(std::string_view line);
+  [[nodiscard]] bool has_only_simple_quotes(std::string_view line) const;
   [[nodiscard]] bool has_quoted_field() const;
   void clear();
   void add(std::string_view field);
@@ -47,6 +49,7 @@ class Record {
   Index size_ = 0;
   Index line_ = 0;
   bool marked_ = false;
+  bool strips_quotes_ = false;
 };
 
 }  // namespace mlp::table

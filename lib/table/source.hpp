@@ -27,6 +27,7 @@ struct Glimpse {
   bool text = false;
   bool all_different = false;
   bool constant = false;
+  bool whole_numbers = false;
 };
 
 class Source {

@@ -135,15 +135,19 @@ class TextSource : public Source {
       Index words = 0;
       Index numbers = 0;
       Index commonest = 0;
+      bool whole_numbers = true;
       for (const SampleRow* row : rows) {
         words += row->holds[position] == Holds::word ? 1 : 0;
         numbers += row->holds[position] == Holds::number ? 1 : 0;
+        whole_numbers =
+            whole_numbers && std::fmod(parse_number(row->cells[position]).value_or(NAN), 1) == 0;
         commonest = std::max(commonest, ++counts[row->cells[position]]);
       }
       const bool text = words > numbers;
       kinds_.push_back(text ? Use::words : (numbers > 0 ? Use::numbers : Use::either));
-      glimpses.push_back(
-          {text, commonest == 1, rows.size() >= 20 && commonest * 20 >= std::ssize(rows) * 19});
+      glimpses.push_back({text, commonest == 1,
+                          rows.size() >= 20 && commonest * 20 >= std::ssize(rows) * 19,
+                          whole_numbers});
       if (position > 0 || !text) continue;
       for (const auto& [word, count] : counts) first_words_.emplace(word);
     }

@@ -1,0 +1,276 @@
+// From bytes to cells: delimited text, IDX and HDF5 arrays.
+#include <hdf5.h>
+#include <zlib.h>
+
+#include <array>
+#include <random>
+
+#include "table/reading.hpp"
+
+namespace {
+
+using namespace std::string_literals;
+using support::kGap;
+using support::Loaded;
+using support::Names;
+using support::Numbers;
+using support::Reading;
+using testing::AllOf;
+using testing::HasSubstr;
+
+TEST_F(Reading, EveryWayOfSavingATableGivesTheSameRows) {
+  // clang-format off
+  const Names texts{
+    "a,b,kind\n1.5,-2,red\n1000,0.25,dark blue\n3,4,red\n",
+    "a,b,kind\r\n1.5,-2,red\r\n1000,0.25,dark blue\r\n3,4,red",
+    "a,b,kind\r1.5,-2,red\r1000,0.25,dark blue\n3,4,red\r\n\r\n\x1A",
+    "\uFEFFa;b;kind\n1,5;-2;red\n1000;0,25;dark blue\n3;4;red\n;;\n;;\n",
+    "a;b;kind\n1,5;\u22122;red\n1.000;0,25;dark blue\n3,0;4;red\n",
+    "a;b;kind\n1,5;-2;red\n1\u202F000,0;0.25;dark blue\n3;4;red\n",
+    "a\tb\tkind\n1.5\t-2\tred\n1000\t.25\tdark blue\n3.\t4\tred\n",
+    "a|b|kind\n1.5|-2|red\n1000|0.25|dark blue\n3|4|red\n",
+    "  a   b kind\n 1.5  -2 red\n1000\t0.25 \"dark blue\"\n   3 4   red  \n",
+    "\"a\",\"b\",\"kind\"\n\"1.5\",\"-2\",\"red\"\n\"1,000\",\"0.25\",\"dark blue\"\n3,4,red\n",
+    "a,b,kind\n\"1,5\",-2,red\n1000,\"0,25\",dark blue\n3,4,red\n",
+    " a , b , kind \n 1.5 , -2 ,\u00A0red\n1000, 0.25, \"dark blue\" \n3, 4, red\0\n"s,
+    "a,b,kind,\n1.5,-2,red,\n1000,0.25,dark blue,\n3,4,red,\n",
+    "a,b,kind\n1.5,-2,red,,\n1000,0.25,dark blue,,\n3,4,red\n",
+    "a,b,kind\n+1.5,-2.0D+00,red\n1.0d3,0.25+000,dark blue\n3E0,+4,red\n",
+    "Run 7 of 9\n\nsep=,\nDate,2024\na,b,kind\n1.5,-2,red\n1000,0.25,dark blue\n3,4,red\n",
+    "Report,,\n,,\na,b,kind\n1.5,-2,red\n\n,,\n1000,0.25,dark blue\n3,4,red\n",
+    "# it's \"x, y\n#,\"open\na,b,kind\n1.5,-2,red\n#9,9,red\n1000,0.25,dark blue\n3,4,red\n# end\n",
+    "# made today\n# a b kind\n1.5 -2 red\n1000 0.25 \"dark blue\"\n3 4 red\n",
+    "My little table\na b kind\n1.5 -2 red\n1000 0.25 \"dark blue\"\n3 4 red\n",
+    "a,b,kind\n1.5,-2,red\n\uFEFFa,b,kind\n1000,0.25,dark blue\n3,4,red\n",
+    "\"a\" \"b\" \"kind\"\n\"1\" 1.5 -2 \"red\"\n\"2\" 1000 0.25 \"dark blue\"\n\"3\" 3 4 \"red\"\n",
+    ",a,b,kind\n0,1.5,-2,red\n1,1000,0.25,dark blue\n2,3,4,red\n"};
+  // clang-format on
+  for (const std::string& text : texts) {
+    SCOPED_TRACE(text);
+    const std::string error = refusal(text);
+    EXPECT_EQ(error, "no error");
+    if (error != "no error") continue;
+    const Loaded table = load(text);
+    EXPECT_EQ(table.columns, (Names{"a", "b"}));
+    EXPECT_EQ(table.x, (Numbers{1.5, -2, 1000, 0.25, 3, 4}));
+    EXPECT_EQ(table.labels, (Names{"red", "dark blue", "red"}));
+  }
+}
+
+TEST_F(Reading, QuotesHoldDelimitersQuotesAndLineEnds) {
+  EXPECT_EQ(
+      load("x,kind\n1,\"a,b\"\n2,\"say \"\"hi\"\"\"\n3,\"two\r\nlines\"\n4,5\" nail\n").labels,
+      (Names{"a,b", "say \"hi\"", "two\nlines", "5\" nail"}));
+  EXPECT_THAT(refusal("x,kind\n1,a\n2,\"open\n3,a\n4,b\n"), HasSubstr("line 3: a quoted field"));
+  EXPECT_THAT(refusal("x,kind\n1,\"two\nlines\"\noops,a\n3,a\n4,a\n"),
+              HasSubstr("line 4, column 1"));
+}
+
+TEST_F(Reading, RowsOfAnotherSizeAreNamedNotSkipped) {
+  const std::string rows = "1,2,3,a\n4,5,6,b\n7,8,9,a\n";
+  EXPECT_THAT(refusal("p,q,r,s\n2,3,a\n" + rows),
+              HasSubstr("line 2 has 3 fields where the other lines have 4"));
+  EXPECT_THAT(refusal("2,3,a\n" + rows), HasSubstr("line 1 has 3 fields"));
+  EXPECT_THAT(refusal(rows + "1,2,3,4,a\n" + rows), HasSubstr("line 4 has 5 fields"));
+  EXPECT_THAT(refusal(rows + rows + "1,2"), HasSubstr("line 7 has 2 fields"));
+  EXPECT_THAT(refusal("p;q;r;;\n2;;\n1;2;3;;\n4;5;6;;\n"), HasSubstr("line 2 has 3 fields"));
+  EXPECT_THAT(refusal(""), HasSubstr("has no rows"));
+  EXPECT_THAT(refusal("a,b\n"), HasSubstr("has no rows below its header"));
+}
+
+TEST_F(Reading, AStrayWordIsAnErrorWhereverItStands) {
+  for (const int at : {0, 1, 40, 2999}) {
+    const std::string text =
+        lines(3000, [&](int row) { return "1.5,2,"s + (row == at ? "oops" : "3") + ",a"; });
+    EXPECT_THAT(refusal(text), HasSubstr("line " + std::to_string(at + 1) + ", column 3: 'oops'"));
+  }
+  const std::string mostly_words =
+      lines(60, [](int row) { return (row < 40 ? "none" : std::to_string(row)) + ",a"; });
+  EXPECT_THAT(refusal("v,kind\n" + mostly_words), HasSubstr("line 2, column 1 ('v'): 'none'"));
+  for (const std::string word : {"inf", "1e999", "#DIV/0!", "1.2.3", "12%", "-"}) {
+    EXPECT_THAT(refusal("x,y\n1.5,2\n" + word + ",3\n2.5,4\n3.5,5\n"),
+                HasSubstr("line 3, column 1"));
+  }
+  EXPECT_THAT(refusal("x,y\nm,s\n1,2\n3,4\n"), HasSubstr("units"));
+}
+
+TEST_F(Reading, RowsMayBeginWithAHash) {
+  EXPECT_EQ(load("v,y\n1,0.5\n#N/A,1.5\n2,2.5\n").x, (Numbers{1, kGap, 2}));
+  EXPECT_EQ(load("c,y\n#ff0000,a\n#000000,b\n# a comment\n#ff0000,b\n").x, (Numbers{1, 0, 1}));
+  EXPECT_EQ(load("c,y\nred,a\n#00ff00,b\n#red,b\nred,b\n").x, (Numbers{1, 0, 1}));
+  EXPECT_EQ(load("#,v,y\n1,5,a\n2,6,b\n").columns, Names{"v"});
+}
+
+TEST_F(Reading, AmbiguousThousandsNeedAFlag) {
+  const std::string text = "v;y\n1,234;a\n950;b\n";
+  EXPECT_THAT(refusal(text), AllOf(HasSubstr("line 2, column 1"), HasSubstr("--decimal")));
+  EXPECT_THAT(refusal("v;y\n1.250;a\n950;b\n"), HasSubstr("--decimal"));
+  EXPECT_EQ(load("v;y\n1.250;a\n9.500;b\n").x, (Numbers{1.25, 9.5}));
+  EXPECT_THAT(refusal("v;y\n1,5;a\n2,5;b\n3.5;a\n"), HasSubstr("line 4"));
+  request.format.decimal = '.';
+  EXPECT_EQ(load(text).x, (Numbers{1234, 950}));
+}
+
+TEST_F(Reading, HeadersWithoutWordsOverNumbers) {
+  const std::string numbers =
+      lines(30, [](int row) { return std::to_string(row % 7) + ".5,2,3," + "ab"[row % 2]; });
+  EXPECT_EQ(load("0,1,2,kind\n" + numbers).columns, (Names{"0", "1", "2"}));
+  EXPECT_THAT(refusal("400,410,420,kind\n" + numbers), HasSubstr("--header yes"));
+  const std::string words = "red,small,yes\nblue,big,no\nred,big,yes\nblue,small,no\nred,big,no\n";
+  EXPECT_EQ(load("colour,size,ripe\n" + words).columns, (Names{"colour", "size"}));
+  EXPECT_EQ(load(words).labels.size(), 5);
+  request.format.header = true;
+  EXPECT_EQ(load("400,410,420,kind\n" + numbers).columns, (Names{"400", "410", "420"}));
+}
+
+TEST_F(Reading, OtherEncodingsAreNamedNotGuessed) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char byte : "v\tkind\r\n1\tcaf\xE9\r\n2\ttea\r\n"s) utf16 += {byte, '\0'};
+  const std::string latin = "v,kind\n1,caf\xE9\n2,tea\n";
+  EXPECT_THAT(refusal(utf16), HasSubstr("--encoding"));
+  EXPECT_THAT(refusal(latin), AllOf(HasSubstr("line 2"), HasSubstr("--encoding")));
+  request.format.encoding = "UTF-16";
+  EXPECT_EQ(load(utf16).labels, (Names{"café", "tea"}));
+  EXPECT_THAT(refusal(utf16 + "x"), HasSubstr("not in the encoding"));
+  request.format.encoding = "CP1252";
+  EXPECT_EQ(load(latin).labels, (Names{"café", "tea"}));
+  request.format.encoding = "Klingon";
+  EXPECT_THAT(refusal(latin), HasSubstr("unknown encoding"));
+}
+
+TEST_F(Reading, GzipIsUnpackedAndChecked) {
+  const std::string text =
+      lines(50'000, [](int row) { return std::to_string(row % 977) + "," + "ab"[row % 2]; });
+  gzFile file = gzopen(path("packed").c_str(), "wb");
+  gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
+  gzclose(file);
+  std::string packed = support::read_file(path("packed"));
+  EXPECT_EQ(load(packed).x, load(text).x);
+  EXPECT_THAT(refusal(packed.substr(0, packed.size() - 4)), HasSubstr("truncated or damaged"));
+  packed[packed.size() - 6] ^= 1;
+  EXPECT_THAT(refusal(packed), HasSubstr("truncated or damaged"));
+}
+
+// strtod is the independent reader. The text is long enough to cross the reader's buffers.
+TEST_F(Reading, RandomNumbersReadAsStrtodReadsThem) {
+  std::mt19937_64 random(1);
+  for (const auto& [delimiter, mark, line_end] :
+       {std::tuple{",", '.', "\n"}, {";", ',', "\r\n"}, {"   ", '.', "\r"}, {"\t", ',', "\n"}}) {
+    Numbers expected;
+    std::string text;
+    for (int row = 0; row < 6000; ++row) {
+      const double value = std::normal_distribution()(random) * std::pow(10, random() % 12) / 1e5;
+      std::array<char, 64> digits{};
+      const int precision = static_cast<int>(random() % 18);
+      std::snprintf(digits.data(), digits.size(), row % 3 == 0 ? "%.*e" : "%.*f", precision, value);
+      expected.push_back(std::strtod(digits.data(), nullptr));
+      std::string cell = digits.data();
+      std::replace(cell.begin(), cell.end(), '.', mark);
+      text += "7"s + delimiter + (row % 5 == 0 ? '"' + cell + '"' : cell) + line_end;
+    }
+    EXPECT_EQ(load(text).y, expected) << "delimiter " << delimiter;
+  }
+}
+
+TEST_F(Reading, FeaturesTakeTheNarrowestTypeThatKeepsThem) {
+  const auto column = [&](const std::function<std::string(int)>& cell) {
+    return load("v,y\n" +
+                lines(10'000, [&](int row) { return cell(row) + ",0.5"s + "12"[row % 2]; }));
+  };
+  EXPECT_EQ(column([](int row) { return std::to_string(row % 256); }).type, MLP_UINT8);
+  const Loaded late = column([](int row) { return std::to_string(row == 9000 ? 256 : row % 7); });
+  EXPECT_EQ(late.type, MLP_FLOAT32);
+  EXPECT_EQ(late.x[8999] + late.x[9000], 8999 % 7 + 256);
+  EXPECT_EQ(column([](int row) { return std::to_string(row % 9) + ".1"; }).type, MLP_FLOAT32);
+  const Loaded large =
+      column([](int row) { return row == 0 ? "0" : "1000000000." + std::to_string(row % 9); });
+  EXPECT_EQ(large.x[3], 1000000000.3);
+  EXPECT_EQ(column([](int row) { return "300.000" + std::to_string(row % 9); }).x[1], 300.0001);
+  EXPECT_EQ(column([](int row) { return std::to_string(row % 9) + "e-60"; }).x[1], 1e-60);
+}
+
+TEST_F(Reading, LimitsAreRefusedByName) {
+  EXPECT_THAT(refusal(std::string(mlp::table::kMaxColumns, ',')),
+              HasSubstr("limit of 1048576 columns"));
+  EXPECT_THAT(refusal(std::string(mlp::table::kMaxRowBytes + 1, '1')),
+              HasSubstr("limit of 64 MiB"));
+  EXPECT_THAT(refusal("v,y\n1,a\n2," + std::string(5000, 'b')), HasSubstr("limit of 4096 bytes"));
+  EXPECT_THAT(refusal("v,y\n" + lines(70'000, [](int row) { return "1,w" + std::to_string(row); })),
+              HasSubstr("limit of 65536 categories"));
+}
+
+std::string idx(char type, const std::vector<std::uint32_t>& extents, const std::string& values) {
+  std::string bytes{0, 0, type, static_cast<char>(extents.size())};
+  for (const std::uint32_t extent : extents) {
+    for (const unsigned shift : {24U, 16U, 8U, 0U}) bytes += static_cast<char>(extent >> shift);
+  }
+  return bytes + values;
+}
+
+TEST_F(Reading, IdxOfEveryType) {
+  request.labels = write("labels", idx(8, {2}, "\x07\x03"));
+  const Loaded images = load(idx(8, {2, 1, 2}, "\x00\xFF\x10\x01"s));
+  EXPECT_EQ(images.x, (Numbers{0, 255, 16, 1}));
+  EXPECT_EQ(images.labels, (Names{"7", "3"}));
+  EXPECT_EQ(images.type, MLP_UINT8);
+  EXPECT_EQ(load(idx(0x09, {2}, "\xFF\x02")).x, (Numbers{-1, 2}));
+  EXPECT_EQ(load(idx(0x0B, {2}, "\xFF\xFE\x01\x00"s)).x, (Numbers{-2, 256}));
+  EXPECT_EQ(load(idx(0x0C, {2}, "\x01\x00\x00\x01\xFF\xFF\xFF\xFF"s)).x, (Numbers{16777217, -1}));
+  EXPECT_EQ(load(idx(0x0D, {2}, "\x3F\xC0\0\0\xC0\0\0\0"s)).x, (Numbers{1.5, -2}));
+  EXPECT_EQ(load(idx(0x0E, {2}, "\x3F\xF8\0\0\0\0\0\0\xC0\0\0\0\0\0\0\0"s)).x, (Numbers{1.5, -2}));
+}
+
+TEST_F(Reading, DamagedIdxIsRefused) {
+  EXPECT_THAT(refusal(idx(8, {2, 2, 2}, "1234567")), HasSubstr("truncated"));
+  EXPECT_THAT(refusal(idx(8, {2, 2, 2}, "123456789")), HasSubstr("goes on after"));
+  EXPECT_THAT(refusal(idx(8, {2, 2, 2}, "").substr(0, 9)), HasSubstr("truncated"));
+  EXPECT_THAT(refusal(idx(8, {1, 0xFFFFFFFF, 0xFFFFFFFF}, "")), HasSubstr("limit"));
+  EXPECT_THAT(refusal(idx(0x0E, {0x7FFFFFFF, 1000}, "")), HasSubstr("limit"));
+  EXPECT_THAT(refusal(idx(8, {1'000'000'000, 1000}, "abc")), HasSubstr("truncated"));
+  request.labels = write("labels", idx(8, {3}, "\x01\x02\x03"));
+  EXPECT_THAT(refusal(idx(8, {2, 2}, "1234")), AllOf(HasSubstr("has 2 rows"), HasSubstr("has 3")));
+}
+
+TEST_F(Reading, Hdf5Arrays) {
+  const std::string name = path("a:b.h5");
+  const hid_t file = H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  const auto add = [&](const char* array, std::vector<hsize_t> extents, hid_t type,
+                       const void* values) {
+    const hid_t space = H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr);
+    const hid_t dataset =
+        H5Dcreate2(file, array, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
+    H5Dclose(dataset);
+    H5Sclose(space);
+  };
+  const hid_t text = H5Tcopy(H5T_C_S1);
+  H5Tset_size(text, 4);
+  add("x", {3, 1, 2}, H5T_NATIVE_INT, std::array{1, 2, 3, 4, 5, 255}.data());
+  add("table", {3, 3}, H5T_NATIVE_DOUBLE,
+      std::array<double, 9>{1, NAN, 0.1, -9, 5, 0.2, 7, 8, 0.3}.data());
+  add("row", {1, 3}, H5T_NATIVE_INT, std::array{1, -1, 1}.data());
+  add("hot", {3, 2}, H5T_NATIVE_INT, std::array{1, 0, 0, 1, 0, 1}.data());
+  add("words", {3}, text, "cat\0dog\0cat");
+  H5Tclose(text);
+  H5Fclose(file);
+  const auto read = [&](const std::string& data, const std::string& labels) {
+    request.data = name + data;
+    request.labels = labels.empty() ? "" : name + labels;
+    return Loaded(mlp::table::load(request));
+  };
+
+  const Loaded images = read(":/x", ":/words");
+  EXPECT_EQ(images.x, (Numbers{1, 2, 3, 4, 5, 255}));
+  EXPECT_EQ(images.type, MLP_UINT8);
+  EXPECT_EQ(images.labels, (Names{"cat", "dog", "cat"}));
+  EXPECT_EQ(read(":x", ":/row").labels, (Names{"1", "-1", "1"}));
+  EXPECT_EQ(read(":/x", ":/hot").labels, (Names{"0", "1", "1"}));
+  EXPECT_THAT(error_of([&] { read("", ""); }),
+              AllOf(HasSubstr("a:b.h5:/words"), HasSubstr("3 x 1 x 2")));
+  request.missing = "-9";
+  const Loaded table = read(":/table", "");
+  EXPECT_EQ(table.x, (Numbers{1, kGap, kGap, 5, 7, 8}));
+  EXPECT_EQ(table.y, (Numbers{0.1, 0.2, 0.3}));
+}
+
+}  // namespace
