@@ -131,6 +131,7 @@ void show_arrays(const std::string& path, bool allow_external) {
   const auto archive = make<client::Archive>(mlp_archive_open, path.c_str(),
                                              allow_external ? MLP_FILE_ALLOW_EXTERNAL : 0);
   const Index count = mlp_archive_arrays(archive.get());
+  if (count < 0) check(MLP_ERROR_FORMAT);
   Grid grid;
   for (Index at = 0; at < count; ++at) {
     grid.push_back({fmt::format("  {}:{}", path, mlp_archive_array_name(archive.get(), at)),

@@ -27,7 +27,15 @@ Exit exit_for(mlp_status status) {
   }
 }
 
-Exit report(const char* message, Exit code) {
+// The library knows what it refused, but not the flag that allows it.
+std::string with_flag(const std::string& message) {
+  const auto has = [&](const char* words) { return message.find(words) != std::string::npos; };
+  if (has("unless forced")) return message + " (--force)";
+  if (has("external files was not allowed")) return message + " (--allow-external)";
+  return message;
+}
+
+Exit report(const std::string& message, Exit code) {
   std::fprintf(stderr, "mlp: error: %s\n", printable(message).c_str());
   return code;
 }
@@ -36,7 +44,7 @@ Exit run(int argc, const char* const* argv) {
   try {
     return run_command_line(commands(), argc, argv);
   } catch (const client::Error& error) {
-    return report(error.what(), exit_for(error.status()));
+    return report(with_flag(error.what()), exit_for(error.status()));
   } catch (const std::bad_alloc&) {
     return report("out of memory", Exit::failure);
   } catch (const std::exception& error) {

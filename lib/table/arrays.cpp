@@ -172,6 +172,7 @@ IdxReader idx_reader(char type_code) {
 [[noreturn]] void list_arrays(const mlp_archive* archive, const std::string& file) {
   constexpr Index kMostListed = 100;
   const Index count = mlp_archive_arrays(archive);
+  if (count < 0) client::check(MLP_ERROR_FORMAT);
   if (count == 0) fail(MLP_ERROR_DATA, "{} has no arrays", file);
   std::string list;
   for (Index at = 0; at < std::min(count, kMostListed); ++at) {

@@ -86,7 +86,7 @@ class HeaderFinder {
 
   // Whether `row` has words in the columns of recurring words, and none of them comes again.
   [[nodiscard]] bool stands_apart(const SampleRow& row) const {
-    bool apart = false;
+    bool apart = full_.size() == 1 && !has_numbers();
     for (Index field = 0; field < std::min(row.size(), sample_.fields); ++field) {
       if (numeric_[field] || row.holds[field] != Holds::word) continue;
       std::map<std::string_view, Index> counts;
