@@ -48,9 +48,9 @@ Checkpoints::Checkpoints(const Arguments& arguments, const mlp_model* start)
     holds_this_run_ = same_file(resumed, beside);
     is_temporary_ = !is_free || holds_this_run_;
     periodic_ = is_temporary_ ? beside : output_;
-    stopped_ = continues_output ? output_ : periodic_;
+    unfinished_ = continues_output ? output_ : periodic_;
   } else {
-    stopped_ = periodic_;
+    unfinished_ = periodic_;
   }
   const std::vector<std::string> inputs{
       arguments.text("DATA"), arguments.text("--labels"), arguments.text("--validation"),
@@ -73,8 +73,10 @@ void Checkpoints::save(const mlp_model* model, const std::string& path) {
 
 void Checkpoints::save_periodic(const mlp_model* model) { save(model, periodic_); }
 
-const std::string& Checkpoints::save_stopped(const mlp_model* model) {
-  return stopped_ == output_ ? save_finished(model) : (save(model, stopped_), stopped_);
+const std::string& Checkpoints::save_unfinished(const mlp_model* model) {
+  if (unfinished_ == output_) return save_finished(model);
+  save(model, unfinished_);
+  return unfinished_;
 }
 
 const std::string& Checkpoints::save_finished(const mlp_model* model) {

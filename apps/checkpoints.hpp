@@ -22,7 +22,7 @@ class Checkpoints {
   [[nodiscard]] bool is_due(std::int64_t epoch) const;
   void save_periodic(const mlp_model* model);
   // These return the path that they wrote.
-  const std::string& save_stopped(const mlp_model* model);
+  const std::string& save_unfinished(const mlp_model* model);  // stopped, or not converged
   const std::string& save_finished(const mlp_model* model);
   // The file that this run's latest periodic checkpoint went to.
   [[nodiscard]] std::optional<std::string> latest() const;
@@ -32,7 +32,7 @@ class Checkpoints {
 
   std::string output_;
   std::string periodic_;
-  std::string stopped_;
+  std::string unfinished_;
   int flags_;
   std::optional<int> every_;
   bool is_temporary_ = false;  // whether `periodic_` is ours to remove

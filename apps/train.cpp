@@ -184,8 +184,8 @@ Exit train(const Arguments& arguments) {
     fail(status, "{}{}", message, latest ? "\nThe latest checkpoint is in " + *latest : "");
   }
 
-  const std::string& path = status == MLP_STOPPED ? checkpoints.save_stopped(model.get())
-                                                  : checkpoints.save_finished(model.get());
+  const std::string& path = status != MLP_OK ? checkpoints.save_unfinished(model.get())
+                                             : checkpoints.save_finished(model.get());
   report(model.get(), trainer.get(), data, seconds, arguments.has("--json"));
   note("Saved:    {}", path);
   if (status == MLP_NOT_CONVERGED) fail(status, "{}", message);

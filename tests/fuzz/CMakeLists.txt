@@ -9,3 +9,8 @@ function(mlp_add_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
+
+if(MLP_BUILD_TOOL)
+  mlp_add_fuzzer(table mlp_table)
+  mlp_add_fuzzer(idx mlp_table)
+endif()
