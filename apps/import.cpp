@@ -19,6 +19,9 @@ void note_model(const exchange::Imported& imported, const std::string& path) {
   } else {
     note("Task:     {}", task);
   }
+  const table::Names columns = table::column_names(mlp_model_schema(model));
+  if (!columns.empty() && !columns.front().empty()) note("Columns:  {}", table::listed(columns));
+  if (mlp_model_classes(model) > 0) note("Classes:  {}", table::listed(class_labels(model)));
   note("Wrote {}", path);
 }
 

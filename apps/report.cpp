@@ -17,6 +17,15 @@ std::string base_name(const std::string& argument) {
   return std::filesystem::path(file).filename().string() + argument.substr(file.size());
 }
 
+table::Names outcomes(const mlp_model* model, const mlp_dataset* data) {
+  if (data == nullptr || mlp_model_classes(model) == 0) return output_names(model);
+  // Classes without names are matched by position, and so can take the data's.
+  table::Names names = table::class_names(mlp_dataset_schema(data));
+  const bool lends_names = mlp_schema_classes(mlp_model_schema(model)) == 0 &&
+                           std::ssize(names) == mlp_model_classes(model);
+  return lends_names ? names : class_labels(model);
+}
+
 Exit run(const Arguments& arguments) {
   const std::string path = arguments.text("--output");
   guard_output(path, MLP_KIND_OTHER, file_flags(arguments),
@@ -30,8 +39,7 @@ Exit run(const Arguments& arguments) {
                       .model_name = base_name(arguments.text("MODEL")),
                       .network = describe_network(model.get()),
                       .run = describe_run(model.get()),
-                      .outcomes = mlp_model_classes(model.get()) > 0 ? class_labels(model.get())
-                                                                     : output_names(model.get()),
+                      .outcomes = outcomes(model.get(), data.dataset.get()),
                       .data = data.dataset.get(),
                       .data_name = data_name == "-" ? "standard input" : base_name(data_name),
                       .threads = threads(arguments)});

@@ -14,9 +14,9 @@ namespace {
 // Old enough for every runtime in use; it costs only GELU's own operator.
 constexpr Index kOpset = 13;
 
-// Rounding a value near the offset to float32 moves it by up to offset * 6e-8. At this ratio of
-// offset to scale, that nears 1e-5 of the column's spread.
-constexpr double kMaxOffsetRatio = 128;
+// Rounding a value near the offset to float32 moves it by up to offset * 6e-8. Beyond this ratio of
+// offset to scale, a trained network can magnify that to 1e-5 of its output's spread.
+constexpr double kMaxOffsetRatio = 32;
 
 bool needs_float64(const Scaling& scaling) {
   constexpr double kFloatRange = 1e30;

@@ -71,6 +71,10 @@ std::optional<std::vector<UnitMap>> unit_maps(const Graph& graph, const Node& no
   if (node.op == "Neg") return std::vector<UnitMap>(flow.width, {.gain = -1});
   if (node.reshapes()) {
     flow.shape = reshaped(graph, node, flow.shape);
+  } else if (node.op == "Gather" && flow.width == 1 && graph.constant(node, 1).shape.empty()) {
+    flow.require_flat();
+    selected(graph, node, flow.shape);  // y[:, 0], which drops an axis of one element
+    flow.shape.pop_back();
   } else if (node.op == "Cast") {
     if (!is_real(static_cast<Element>(node.integer("to", 0)))) {
       fail(MLP_ERROR_FORMAT, "libmlp cannot round values to a type other than float32 or float64");

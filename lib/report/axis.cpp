@@ -6,16 +6,7 @@
 namespace mlp::report {
 namespace {
 
-// The first of 1, 2 and 5 times a power of ten that reaches `least`.
-double round_step(double least) {
-  const double power = std::pow(10, std::floor(std::log10(least)));
-  for (const double factor : {1, 2, 5}) {
-    if (factor * power >= least) return factor * power;
-  }
-  return 10 * power;
-}
-
-// With the digits that tell neighbours apart, even at 1e9 + 0.5.
+// With the digits that tell it from a neighbour `step` away.
 std::string tick_label(double value, double step) {
   if (value == 0) return "0";
   const auto magnitude = [](double number) {
@@ -24,8 +15,7 @@ std::string tick_label(double value, double step) {
   if (step >= 1e6 || std::abs(value) < 1e-4) {
     return fmt::format("{:.{}e}", value, std::max(0, magnitude(value) - magnitude(step)));
   }
-  if (step >= 1 && std::abs(value) >= 1e4 && std::abs(value) < 1e18)
-    return grouped(std::llround(value));
+  if (step >= 1 && std::abs(value) < 1e18) return grouped(std::llround(value));
   return fmt::format("{:.{}f}", value, std::max(0, -magnitude(step)));
 }
 
@@ -48,6 +38,13 @@ Axis::Axis(std::string title, Range range, Kind kind) : title_(std::move(title))
   }
   low_ = range.low - room;
   high_ = range.high + room;
+  // Labels for 1e9 +/- 1 would be too long to fit, so they count from a round number.
+  if (kind == Kind::linear && std::abs(low_) > 1e4 * (high_ - low_)) {
+    const double unit = std::pow(10, std::ceil(std::log10(high_ - low_)) + 1);
+    base_ = std::round(low_ / unit) * unit;
+    title_ += fmt::format(" {} {}", base_ > 0 ? "−" : "+",
+                          tick_label(std::abs(base_), std::min(unit, 1e5)));
+  }
 }
 
 double Axis::fraction(double value) const {
@@ -57,14 +54,22 @@ double Axis::fraction(double value) const {
 
 std::vector<Axis::Tick> Axis::ticks(int most) const {
   if (kind_ == Kind::logarithmic) return decade_ticks(most);
-  double step = round_step((high_ - low_) / most);
-  if (kind_ == Kind::whole_numbers) step = std::max(step, 1.0);
+  const double low = low_ - base_;
+  const double high = high_ - base_;
+  double power = std::pow(10, std::floor(std::log10((high - low) / most)));
+  if (kind_ == Kind::whole_numbers) power = std::max(power, 1.0);
   std::vector<Tick> result;
-  for (auto count = std::llround(std::ceil(low_ / step));; ++count) {
-    const double value = static_cast<double>(count) * step;
-    if (value > high_) return result;
-    result.push_back({value, tick_label(value, step)});
+  for (const double factor : {1, 2, 5, 10, 20}) {
+    const double step = factor * power;
+    result.clear();
+    for (auto count = std::llround(std::ceil(low / step));
+         count <= std::llround(std::floor(high / step)); ++count) {
+      const double value = static_cast<double>(count) * step;
+      result.push_back({base_ + value, tick_label(value, step)});
+    }
+    if (std::ssize(result) <= most) break;
   }
+  return result;
 }
 
 std::vector<Axis::Tick> Axis::decade_ticks(int most) const {

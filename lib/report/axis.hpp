@@ -28,7 +28,7 @@ class Axis {
   [[nodiscard]] const std::string& title() const { return title_; }
   // Where `value` lies: 0 at the low end and 1 at the high one.
   [[nodiscard]] double fraction(double value) const;
-  // At round values; no more than `most`, but for a small `most`.
+  // At round values, and no more than about `most` of them.
   [[nodiscard]] std::vector<Tick> ticks(int most) const;
 
  private:
@@ -38,6 +38,7 @@ class Axis {
   Kind kind_;
   double low_;  // both as logarithms on a logarithmic axis
   double high_;
+  double base_ = 0;  // what the labels count from
 };
 
 }  // namespace mlp::report

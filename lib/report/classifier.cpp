@@ -16,7 +16,7 @@ class Confusion {
   [[nodiscard]] bool is_large() const { return classes_ > kMaxNumbered; }
 
   [[nodiscard]] Html svg() const {
-    const double grid = is_large() ? 880 : std::min(440.0, 80 * size());
+    const double grid = is_large() ? 880 : std::min(380.0, 100 * size());
     const double cell = grid / size();
     const double font = std::clamp(0.9 * cell, 7.5, 12.0);
     double label = 0;
@@ -76,31 +76,35 @@ class Confusion {
     Html marks;
     for (Index truth = 0; truth < classes_; ++truth) {
       const auto row = counts_.begin() + truth * classes_;
-      const auto total = static_cast<double>(std::accumulate(row, row + classes_, Index{0}));
+      const Index total = std::max<Index>(1, std::accumulate(row, row + classes_, Index{0}));
       for (Index guess = 0; guess < classes_; ++guess) {
-        if (row[guess] == 0) continue;
-        const double share = static_cast<double>(row[guess]) / total;
-        const double opacity = 0.12 + 0.88 * std::sqrt(share);  // so that a rare mistake shows
+        if (row[guess] == 0 && is_large()) continue;
+        const double share = static_cast<double>(row[guess]) / static_cast<double>(total);
+        const double opacity = 0.15 + 0.85 * std::sqrt(share);  // so that a rare mistake shows
         const double x = left + static_cast<double>(guess) * cell;
         const double y = static_cast<double>(truth) * cell;
         const std::string count = grouped(row[guess]);
-        const Html hint =
-            classes_ > kMaxHinted
-                ? Html()
-                : markup("<title>{} as {}: {} ({})</title>", shortened(names_[truth], 60),
-                         shortened(names_[guess], 60), count, percent(share));
-        marks += markup(
-            R"(<rect class="{0}" x="{1:.1f}" y="{2:.1f}" width="{3:.1f}" height="{3:.1f}" opacity="{4:.2f}">{5}</rect>)",
-            truth == guess ? "right" : "wrong", x, y, cell, opacity, hint);
+        if (row[guess] > 0) {
+          marks += markup(R"(<rect class="{0}" x="{1:.1f}" y="{2:.1f}" width="{3:.1f}" )"
+                          R"(height="{3:.1f}" opacity="{4:.2f}">{5}</rect>)",
+                          truth == guess ? "right" : "wrong", x, y, cell, opacity,
+                          hint(truth, guess, count, share));
+        }
         if (is_large()) continue;
-        const double font = std::min(12.0, 1.6 * cell / static_cast<double>(count.size()));
+        const double font = std::min(12.0, 1.5 * cell / static_cast<double>(count.size()));
+        const char* style = row[guess] == 0 ? "zero" : opacity > 0.7 ? "on-dark" : "on-light";
         marks +=
             markup(R"(<text class="middle {}" x="{:.1f}" y="{:.1f}" font-size="{:.1f}">{}</text>)",
-                   opacity > 0.7 ? "on-dark" : "on-light", x + cell / 2, y + cell / 2 + font / 3,
-                   font, count);
+                   style, x + cell / 2, y + cell / 2 + font / 3, font, count);
       }
     }
     return marks;
+  }
+
+  [[nodiscard]] Html hint(Index truth, Index guess, const std::string& count, double share) const {
+    if (classes_ > kMaxHinted) return {};
+    return markup("<title>{} as {}: {} ({})</title>", shortened(names_[truth], 3 * kLetters),
+                  shortened(names_[guess], 3 * kLetters), count, percent(share));
   }
 
   Index classes_;
@@ -115,14 +119,14 @@ Html classifier_fit(const Subject& subject, const Scores& scores) {
   const Html headline =
       tiles({{"Rows", scores.count("rows")},
              {classes > 0 ? "Accuracy" : "All labels right", percent(scores.get("accuracy"))},
-             {"Mean F1", rounded(scores.get("f1"))},
+             {"Mean F1", percent(scores.get("f1"))},
              {"Loss", rounded(scores.get("loss"))}});
   const Html by_class =
       outcome_table({classes > 0 ? "Class" : "Label", "Precision", "Recall", "F1", "Rows"},
                     std::ssize(subject.outcomes), [&](Index index) {
                       return Row{subject.outcomes[index], percent(scores.get("precision", index)),
                                  percent(scores.get("recall", index)),
-                                 rounded(scores.get("f1", index)), scores.count("support", index)};
+                                 percent(scores.get("f1", index)), scores.count("support", index)};
                     });
   if (classes == 0) return markup("{}{}", headline, by_class);
   if (classes > kMaxTableRows) {
@@ -133,8 +137,8 @@ Html classifier_fit(const Subject& subject, const Scores& scores) {
   const Html matrix =
       figure("Confusion matrix, shaded by share of the true class", confusion.svg());
   if (confusion.is_large()) {
-    return markup("{}{}<div class=pair>{}{}</div>", headline, matrix, figure("By class", by_class),
-                  confusion.commonest_mistakes());
+    return markup("{}{}<div class=pair>{}{}</div>", headline, matrix,
+                  confusion.commonest_mistakes(), figure("By class", by_class));
   }
   return markup("{}<div class=pair>{}{}</div>", headline, matrix, figure("By class", by_class));
 }

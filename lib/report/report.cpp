@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kStyle = R"(
 :root {{ --ink: #1c2330; --soft: #566070; --rule: #e3e7ed; --blue: #1f62b8; --orange: #c9560c }}
 body {{ font: 14px/1.45 system-ui, sans-serif; color: var(--ink); background: #fff;
-  max-width: 1010px; margin: 0 auto; padding: 20px 24px 40px; overflow-wrap: anywhere }}
+  max-width: 1010px; margin: 0 auto; padding: 20px 24px 40px; overflow-wrap: break-word }}
 h1 {{ font-size: 24px; margin: 0 }}
 h2 {{ font-size: 17px; margin: 22px 0 10px; padding-top: 14px; border-top: 1px solid var(--rule) }}
 h3 {{ font-size: 15px; margin: 18px 0 4px }}
@@ -22,9 +22,9 @@ summary {{ cursor: pointer; color: var(--blue) }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
 th, td {{ text-align: left; padding: 3px 18px 3px 0; border-bottom: 1px solid var(--rule) }}
 th {{ font-weight: 400; color: var(--soft); white-space: nowrap }}
-td {{ white-space: pre-wrap }}
+td {{ white-space: pre-wrap; max-width: 240px }}
 .n {{ text-align: right; white-space: nowrap }}
-.tiles {{ display: flex; flex-wrap: wrap; gap: 6px 36px; margin: 0 0 14px }}
+.tiles {{ display: flex; flex-wrap: wrap; gap: 6px 36px; margin: 6px 0 14px }}
 dt {{ color: var(--soft); font-size: 12px }}
 dd {{ margin: 0; font-size: 19px; font-weight: 600 }}
 .curves, .pair, .triple {{ display: grid; gap: 8px 18px; align-items: start }}
@@ -33,14 +33,15 @@ dd {{ margin: 0; font-size: 19px; font-weight: 600 }}
   .pair {{ grid-template-columns: 6fr 5fr }}
   .triple {{ grid-template-columns: 1fr 1fr 1fr }}
 }}
-.settings {{ columns: 220px; column-gap: 36px; margin-top: 14px }}
+.settings {{ columns: 280px; column-gap: 36px; margin-top: 14px }}
 .settings table {{ width: 100%; break-inside: avoid; margin-bottom: 14px }}
-.settings td:first-child {{ white-space: nowrap }}
+.settings td:first-child {{ width: 55% }}
 svg {{ display: block; width: 100%; font-size: 11.5px }}
 text {{ fill: var(--soft); pointer-events: none }}
 .middle {{ text-anchor: middle }}
 .end {{ text-anchor: end }}
 .on-dark {{ fill: #fff }}
+.zero {{ fill: #b5bcc7 }}
 .on-light {{ fill: var(--ink) }}
 path, .frame {{ fill: none; stroke-linecap: round; stroke-linejoin: round }}
 .grid {{ stroke: var(--rule) }}
@@ -97,7 +98,11 @@ Html settings_section(const mlp_model* model) {
   std::vector<Row> rows;
   for (Index option = 0; option < mlp_option_count(); ++option) {
     const std::string group = mlp_option_group(option);
-    rows.push_back({mlp_option_name(option), mlp_model_option(model, mlp_option_name(option))});
+    std::string value;
+    for (const char letter : std::string_view(mlp_model_option(model, mlp_option_name(option)))) {
+      value += letter == ',' ? ", " : std::string(1, letter);  // so that a long list wraps
+    }
+    rows.push_back({mlp_option_name(option), value});
     if (option + 1 < mlp_option_count() && group == mlp_option_group(option + 1)) continue;
     groups += table({group, ""}, std::exchange(rows, {}), 2);
   }

@@ -52,12 +52,10 @@ Html training_section(const Subject& subject) {
   rate_chart.curve(rate, "first");
 
   std::vector<std::pair<std::string, std::string>> figures{
-      {"Run", subject.run},
-      {"Weights from epoch", grouped(kept)},
-      {"Training loss", rounded(loss[kept - 1])}};
+      {"Weights from epoch", grouped(kept)}, {"Training loss", rounded(loss[kept - 1])}};
   if (validated) figures.emplace_back("Validation loss", rounded(validation[kept - 1]));
   return markup(
-      "{}<div class=curves>{}{}</div>\n", tiles(figures),
+      "<p>{}</p>\n{}<div class=curves>{}{}</div>\n", subject.run, tiles(figures),
       figure(kept < epochs ? "Loss, with the kept epoch dashed" : "Loss", loss_chart.svg()),
       figure("Learning rate", rate_chart.svg()));
 }

@@ -94,7 +94,7 @@ TEST_F(Commands, ReportPlotsEachOutputOfARegression) {
   const std::string page = report(table, "--target 2-4 --task regression --epochs 1");
   EXPECT_EQ(occurrences(page, "Predicted against true"), 3);
   EXPECT_THAT(page, HasSubstr("<h3>&lt;u&gt;</h3>"));
-  EXPECT_THAT(page, HasSubstr(">1,000,000,010</text>"));
+  EXPECT_THAT(page, HasSubstr(">true − 1,000,000,000</text>"));
   EXPECT_THAT(page, Not(HasSubstr("nan")));
 }
 

@@ -89,7 +89,7 @@ def torch_normalised(width: int) -> nn.Sequential:
         nn.SiLU(),
         nn.Flatten(),
         nn.Linear(width, 1),
-        Apply(lambda y: (y * 3 + 1).squeeze(-1)),
+        Apply(lambda y: (y * 3 + 1).unsqueeze(2).squeeze(-1)[:, 0]),
     )
     for layer in model:
         if isinstance(layer, nn.BatchNorm1d):
