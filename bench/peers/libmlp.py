@@ -2,7 +2,8 @@
 
 import ctypes
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from ctypes import byref, c_double, c_int, c_int64, c_void_p
 from functools import cache
 from pathlib import Path
@@ -11,13 +12,13 @@ from typing import Any
 import numpy as np
 from workloads import Array, Weights
 
+PATH = os.environ.get("MLP_LIBRARY", str(Path(__file__).parents[2] / "build/lib/libmlp.so"))
 TYPES = {"uint8": 1, "float32": 2, "float64": 3}
 
 
 @cache
 def library() -> ctypes.CDLL:
-    default = Path(__file__).parents[2] / "build/lib/libmlp.so"
-    loaded = ctypes.CDLL(os.environ.get("MLP_LIBRARY", str(default)))
+    loaded = ctypes.CDLL(PATH)
     for name in ("last_error", "system_info", "trainer_plan"):
         getattr(loaded, f"mlp_{name}").restype = ctypes.c_char_p
     loaded.mlp_trainer_statistic.restype = c_double
@@ -48,6 +49,15 @@ def element_type(array: Array) -> c_int:
     return c_int(TYPES[array.dtype.name])
 
 
+@contextmanager
+def options(settings: Mapping[str, object]) -> Iterator[c_void_p]:
+    handle = create("options_create")
+    for name, value in settings.items():
+        call("options_set", handle, name, str(value))
+    yield handle
+    library().mlp_options_free(handle)
+
+
 def peak_gflops(threads: int) -> float:
     gflops = c_double()
     call("measure_peak", c_int(threads), byref(gflops))
@@ -69,12 +79,9 @@ class Network:
             call("dataset_set_labels", self.dataset, self.y, outputs)
         else:
             call("dataset_set_targets", self.dataset, element_type(y), self.y, outputs, outputs)
-        options = create("options_create")
-        for name, value in settings.items():
-            call("options_set", options, name, str(value))
-        self.model = create("model_create_for", self.dataset, options)
+        with options(settings) as given:
+            self.model = create("model_create_for", self.dataset, given)
         self.trainer = create("trainer_create", self.model, None)
-        library().mlp_options_free(options)
 
     def __del__(self) -> None:
         for name in ("trainer", "model", "dataset"):
@@ -86,6 +93,12 @@ class Network:
 
     def fit(self) -> None:
         call("trainer_fit", self.trainer, self.dataset, None)
+
+    def train_until(self, epochs: int) -> None:
+        library().mlp_trainer_free(self.trainer)
+        with options({"epochs": epochs}) as given:
+            self.trainer = create("trainer_create", self.model, given)
+        call("trainer_fit" if epochs == 1 else "trainer_resume", self.trainer, self.dataset, None)
 
     def statistic(self, name: str) -> float:
         return float(library().mlp_trainer_statistic(self.trainer, name.encode()))

@@ -5,19 +5,44 @@
 namespace mlp {
 namespace {
 
-// Calls visit(stored weight, index in the public order). It goes a cache line of outputs at a time,
-// so that both sides of the transposition stay in cache.
-template <class Float, class Visit>
-void for_each_weight(const Layer& layer, Float* parameters, Visit visit) {
-  for (Index first = 0; first < layer.outputs; first += kLineFloats) {
-    const Index count = std::min(kLineFloats, layer.outputs - first);
-    const MatrixView<Float> block = layer.weights(parameters, 0, first);
-    for (Index inputs = 0; inputs < layer.inputs; inputs += kLineFloats) {
-      const Index last = std::min(inputs + kLineFloats, layer.inputs);
-      for (Index unit = 0; unit < count; ++unit) {
-        for (Index input = inputs; input < last; ++input) {
-          visit(block.row(input)[unit], (first + unit) * layer.inputs + input);
-        }
+// to[column][row] = from[row][column], four by four.
+void transpose(ConstMatrix from, Index rows, Index columns, Matrix to) {
+  using Four [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = float;
+  const Index whole_rows = rows & ~Index{3};
+  const Index whole_columns = columns & ~Index{3};
+  for (Index column = 0; column < whole_columns; column += 4) {
+    for (Index row = 0; row < whole_rows; row += 4) {
+      const auto in = [&](Index i) {
+        return *reinterpret_cast<const Four*>(from.row(row + i) + column);
+      };
+      const auto out = [&](Index i, Four four) {
+        *reinterpret_cast<Four*>(to.row(column + i) + row) = four;
+      };
+      const auto low = [](Four a, Four b) { return __builtin_shufflevector(a, b, 0, 4, 1, 5); };
+      const auto high = [](Four a, Four b) { return __builtin_shufflevector(a, b, 2, 6, 3, 7); };
+      const Four a = low(in(0), in(2)), b = low(in(1), in(3)), c = high(in(0), in(2)),
+                 d = high(in(1), in(3));
+      out(0, low(a, b));
+      out(1, high(a, b));
+      out(2, low(c, d));
+      out(3, high(c, d));
+    }
+  }
+  for (Index row = 0; row < rows; ++row) {
+    for (Index column = row < whole_rows ? whole_columns : 0; column < columns; ++column) {
+      to.row(column)[row] = from.row(row)[column];
+    }
+  }
+}
+
+// Calls visit(inputs, outputs) for tiles that lie in one panel and stay in cache.
+void for_each_tile(const Layer& layer, const auto& visit) {
+  constexpr Index kTileInputs = 64;
+  for (Index output = 0; output < layer.outputs; output += kPanelWidth) {
+    for (Index input = 0; input < layer.inputs; input += kTileInputs) {
+      const Range panel = Range{0, layer.outputs}.chunk(output, kPanelWidth);
+      for (Index first = panel.begin; first < panel.end; first += kLineFloats) {
+        visit(Range{0, layer.inputs}.chunk(input, kTileInputs), panel.chunk(first, kLineFloats));
       }
     }
   }
@@ -27,15 +52,20 @@ void for_each_weight(const Layer& layer, Float* parameters, Visit visit) {
 
 void Layer::read(const Parameters& parameters, float* weight, float* bias) const {
   if (weight != nullptr) {
-    for_each_weight(*this, parameters.data(), [&](float stored, Index at) { weight[at] = stored; });
+    for_each_tile(*this, [&](Range in, Range out) {
+      transpose(weights(parameters.data(), in.begin, out.begin), in.size(), out.size(),
+                Matrix{weight, inputs}.from(out.begin, in.begin));
+    });
   }
   if (bias != nullptr) std::copy_n(parameters.data() + bias_offset, outputs, bias);
 }
 
 void Layer::write(const float* weight, const float* bias, Parameters& parameters) const {
   if (weight != nullptr) {
-    for_each_weight(*this, parameters.data(),
-                    [&](float& stored, Index at) { stored = weight[at]; });
+    for_each_tile(*this, [&](Range in, Range out) {
+      transpose(ConstMatrix{weight, inputs}.from(out.begin, in.begin), out.size(), in.size(),
+                weights(parameters.data(), in.begin, out.begin));
+    });
   }
   if (bias != nullptr) std::copy_n(bias, outputs, parameters.data() + bias_offset);
 }
