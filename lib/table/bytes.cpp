@@ -3,7 +3,6 @@
 #include <iconv.h>
 #include <zlib.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -60,15 +59,6 @@ bool Decoder::decode(std::string& bytes, std::string& text) {
   text.resize(text.size() - room);
   bytes.erase(0, bytes.size() - left);
   return !invalid;
-}
-
-bool is_utf8(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; })) {
-    return true;
-  }
-  std::string bytes(text);
-  std::string decoded;
-  return Decoder("UTF-8").decode(bytes, decoded) && bytes.empty();
 }
 
 }  // namespace mlp::table

@@ -41,6 +41,4 @@ class Decoder {
   std::unique_ptr<void, int (*)(void*)> converter_;
 };
 
-bool is_utf8(std::string_view text);
-
 }  // namespace mlp::table

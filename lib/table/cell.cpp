@@ -1,9 +1,12 @@
 #include "table/cell.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <memory>
 
 namespace mlp::table {
 namespace {
@@ -29,6 +32,16 @@ std::size_t move_digits(std::string_view& text, std::string& to) {
   to.append(text.substr(0, count));
   text.remove_prefix(count);
   return count;
+}
+
+std::optional<std::string> normalised(std::string_view text, int options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
+      static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<void, void (*)(void*)> release(mapped, std::free);
+  if (size < 0) return std::nullopt;
+  return std::string(mapped, mapped + size);
 }
 
 std::optional<double> parse_plain(std::string_view text) {
@@ -63,6 +76,15 @@ std::string lowered(std::string_view text) {
   std::string result(text);
   std::transform(result.begin(), result.end(), result.begin(), lower);
   return result;
+}
+
+std::optional<std::string> composed(std::string_view text) {
+  return text.find('\0') == std::string_view::npos ? normalised(text, 0) : std::nullopt;
+}
+
+std::string folded(std::string_view text) {
+  return normalised(trimmed(text), UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE)
+      .value_or(std::string(text));
 }
 
 std::vector<std::string> list_items(std::string_view list) {

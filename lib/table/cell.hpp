@@ -12,6 +12,11 @@ namespace mlp::table {
 std::string_view trimmed(std::string_view text);
 // With ASCII letters in lower case.
 std::string lowered(std::string_view text);
+// In Unicode's composed form, so that é is one word however it was typed. Nothing unless `text` is
+// UTF-8 without a NUL.
+std::optional<std::string> composed(std::string_view text);
+// What is left of a word when letter case and the width of its letters do not count.
+std::string folded(std::string_view text);
 // The trimmed parts of a comma-separated list, without the empty ones.
 std::vector<std::string> list_items(std::string_view list);
 // In quotes and cut short, for a message.

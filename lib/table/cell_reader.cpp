@@ -44,7 +44,7 @@ void CellReader::refuse_word(std::string_view cell, Index line) const {
     advice += it.file.has_header ? "; if the line holds units, delete it or put # before it"
                                  : "; if the line names the columns, --header yes";
   }
-  if (!is_utf8(cell)) {
+  if (!composed(cell)) {
     advice = "It is not UTF-8 either: name the file's encoding with --encoding";
   } else if (parse_number(cell)) {
     advice = fmt::format("The decimal mark is '{}' elsewhere, or by --decimal", mark_);
@@ -89,7 +89,7 @@ double CellReader::read_word(std::string_view cell, Index line) {
   }
   const Index index = it.dictionary.index_of(cell);
   if (index == std::ssize(it.counts)) {
-    if (!is_utf8(cell) || cell.find('\0') != std::string_view::npos) {
+    if (!composed(cell)) {
       fail(MLP_ERROR_FORMAT,
            "{} is not UTF-8 text. Name the file's encoding, as in --encoding CP1252", place(line));
     }

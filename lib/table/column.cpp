@@ -73,7 +73,7 @@ Index Dictionary::index_of(std::string_view word) {
 
 Names Dictionary::words() const {
   Names words(indices_.size());
-  for (const auto& [word, index] : indices_) words[index] = word;
+  for (const auto& [word, index] : indices_) words[index] = composed(word).value_or(word);
   return words;
 }
 

@@ -38,6 +38,7 @@ class Dictionary {
   // The word's index, which is size() - 1 for a new one.
   Index index_of(std::string_view word);
   [[nodiscard]] Index size() const { return std::ssize(indices_); }
+  // Composed, so two of them may be equal.
   [[nodiscard]] Names words() const;
 
  private:

@@ -51,18 +51,10 @@ class HeaderFinder {
     return best;
   }
 
-  // The first row that is no title. One that may be damaged data is no title.
   [[nodiscard]] const SampleRow& first_row() const {
-    for (const SampleRow& row : sample_.rows) {
-      const bool is_title =
-          row.size() == sample_.fields
-              ? row.extent == 1 && width_ > 1 && row.holds[0] == Holds::word
-              : !is_substantial(row) && row.count(Holds::word) > row.count(Holds::number);
-      const bool is_sentence = sample_.delimiter == ' ' && row.size() != sample_.fields &&
-                               over_numbers(row, Holds::word) > over_numbers(row, Holds::number);
-      if (!row.marked && !is_title && !is_sentence) return row;
-    }
-    return *full_.front();
+    const auto row = std::find_if(sample_.rows.begin(), sample_.rows.end(),
+                                  [&](const SampleRow& candidate) { return !is_title(candidate); });
+    return row == sample_.rows.end() ? *full_.front() : *row;
   }
 
   // 0, 1, 2, ... over columns that could not have held them, as pandas names an array's columns.
@@ -118,6 +110,25 @@ class HeaderFinder {
   }
 
  private:
+  // A row that may be data, even damaged data, is no title.
+  [[nodiscard]] bool is_title(const SampleRow& row) const {
+    if (row.marked) {  // unless it is a row that begins with a word such as #ff0000
+      return numeric_[0] || !has_numbers() || row.holds != full_.back()->holds ||
+             row.cells[0].size() < 2 || row.cells[0][1] == ' ';
+    }
+    if (row.size() == sample_.fields) {
+      const auto begins_alike = [&](const SampleRow* other) {
+        return other->cells[0] == row.cells[0];
+      };
+      return row.extent == 1 && width_ > 1 && row.holds[0] == Holds::word &&
+             std::count_if(full_.begin(), full_.end(), begins_alike) == 1;
+    }
+    if (sample_.delimiter == ' ' &&
+        over_numbers(row, Holds::word) > over_numbers(row, Holds::number))
+      return true;
+    return !is_substantial(row) && row.count(Holds::word) > row.count(Holds::number);
+  }
+
   // As wide as the table (R leaves out the name of the row names), and at least half filled.
   [[nodiscard]] bool is_substantial(const SampleRow& row) const {
     const bool fits = row.size() == sample_.fields ||

@@ -33,6 +33,7 @@ Lines::Lines(ByteStream bytes, const std::string& encoding) : bytes_(std::move(b
 }
 
 bool Lines::fill() {
+  if (ended_) return false;
   if (!keeps_all_) {
     text_.erase(0, position_);
     position_ = 0;
@@ -46,6 +47,7 @@ bool Lines::fill() {
     fail(MLP_ERROR_FORMAT, "{}, line {}: the text is not in the encoding that --encoding names",
          path(), number_ + 1 + std::count(text_.begin() + position_, text_.end(), '\n'));
   }
+  ended_ = !more;
   return more;
 }
 

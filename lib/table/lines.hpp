@@ -36,6 +36,7 @@ class Lines {
   Index number_ = 0;
   bool after_carriage_return_ = false;
   bool keeps_all_ = true;
+  bool ended_ = false;
 };
 
 }  // namespace mlp::table

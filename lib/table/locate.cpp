@@ -53,16 +53,68 @@ struct Memory {
               positions(notes::kWeightColumn)};
     if (std::ssize(places.features) == column_count(model)) width = columns;
   }
-
-  // Where the features are in a file of just these of the training file's columns.
-  [[nodiscard]] Positions features_among(const Positions& kept) const {
-    Positions positions;
-    for (const Index feature : places.features) {
-      positions.push_back(std::lower_bound(kept.begin(), kept.end(), feature) - kept.begin());
-    }
-    return positions;
-  }
 };
+
+// Where `wanted` are in a file that has only the `kept` columns, which are sorted.
+Positions among(const Positions& wanted, const Positions& kept) {
+  Positions positions;
+  for (const Index position : wanted) {
+    positions.push_back(std::lower_bound(kept.begin(), kept.end(), position) - kept.begin());
+  }
+  return positions;
+}
+
+// Whether the model's numeric features would all be numbers if they were at `positions`.
+bool suit_the_features(const mlp_model* model, const Source& source, const Positions& positions) {
+  for (Index at = 0; at < std::ssize(positions); ++at) {
+    if (source.glimpses[positions[at]].text &&
+        mlp_schema_categories(mlp_model_schema(model), at) <= 0)
+      return false;
+  }
+  return true;
+}
+
+// Tries the training file's layout: whole, without its targets, or without the columns left out.
+bool by_memory(const mlp_model* model, const Source& source, const Positions& ignored,
+               bool wants_targets, Places& places) {
+  const Memory memory(model);
+  const Positions all = first_positions(memory.width);
+  const Positions untargeted = without(all, memory.places.targets);
+  const Positions used = without(all, without(untargeted, memory.places.features));
+  std::vector<Places> fitting;
+  for (const Positions* kept : {&all, &untargeted, &used}) {
+    const bool has_targets = kept != &untargeted;
+    if (std::ssize(*kept) != source.width() || (wants_targets && !has_targets)) continue;
+    const Places found{among(memory.places.features, *kept),
+                       has_targets ? among(memory.places.targets, *kept) : Positions(),
+                       {}};
+    if ((places.features.empty() || places.features == found.features) &&
+        (places.targets.empty() || places.targets == found.targets) &&
+        without(found.features, ignored) == found.features &&
+        (fitting.empty() || fitting[0].features != found.features)) {
+      fitting.push_back(found);
+    }
+  }
+  if (fitting.size() > 1) {
+    const Names classes = class_names(mlp_model_schema(model));
+    const bool has_words = !classes.empty() && !parse_number(classes[0]);
+    std::erase_if(fitting, [&](const Places& found) {
+      return !suit_the_features(model, source, found.features) ||
+             (has_words && found.targets.size() == 1 && !source.glimpses[found.targets[0]].text);
+    });
+  }
+  if (fitting.size() > 1) {
+    fail(
+        MLP_ERROR_ARGUMENT,
+        "{} has no names to go by, and lacks either the target or a column that training left out. "
+        "Say which columns are the features: --features {} or --features {}",
+        source.path, position_list(fitting[0].features), position_list(fitting[1].features));
+  }
+  if (fitting.empty()) return false;
+  places.features = fitting[0].features;
+  places.targets = fitting[0].targets;
+  return true;
+}
 
 // The targets of a file that holds the model's features and then, it seems, its targets.
 Positions guess_targets(const Source& source, const Positions& columns, Index count) {
@@ -80,22 +132,10 @@ Positions guess_targets(const Source& source, const Positions& columns, Index co
 // Fills in what `places` lacks, without names.
 void by_position(const mlp_model* model, const Source& source, const Positions& ignored,
                  bool wants_targets, Places& places) {
+  if (by_memory(model, source, ignored, wants_targets, places)) return;
   const Index features = column_count(model);
   const Memory memory(model);
   Positions columns = first_positions(source.width());
-  const bool unguided = ignored.empty() && places.targets.empty() && places.features.empty();
-  if (memory.width == source.width() && (unguided || places.targets == memory.places.targets ||
-                                         places.features == memory.places.features)) {
-    if (places.features.empty()) places.features = memory.places.features;
-    if (places.targets.empty()) places.targets = memory.places.targets;
-    return;
-  }
-  const Positions untargeted = without(first_positions(memory.width), memory.places.targets);
-  if (unguided && !wants_targets && memory.width > 0 && std::ssize(untargeted) == source.width()) {
-    places.features = memory.features_among(untargeted);
-    return;
-  }
-
   const Index classes = mlp_model_classes(model);
   const Index targets =
       std::max(std::ssize(memory.places.targets), classes > 0 ? 1 : mlp_model_outputs(model));

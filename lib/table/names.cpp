@@ -15,6 +15,19 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
   return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
+std::vector<Index> match_by_library(const Names& wanted, const Names& names) {
+  std::vector<Index> indices(wanted.size());
+  if (wanted.empty()) return indices;
+  client::check(mlp_match_names(c_strings(wanted).data(), std::ssize(wanted),
+                                c_strings(names).data(), std::ssize(names), indices.data()));
+  return indices;
+}
+
+Names all_folded(Names names) {
+  for (std::string& name : names) name = folded(name);
+  return names;
+}
+
 Names collect(Index count, const std::function<const char*(Index)>& name) {
   Names names;
   for (Index at = 0; at < count; ++at) names.emplace_back(name(at));
@@ -51,10 +64,13 @@ std::vector<const char*> c_strings(const Names& names) {
 }
 
 std::vector<Index> match_names(const Names& wanted, const Names& names) {
-  std::vector<Index> indices(wanted.size());
-  if (wanted.empty()) return indices;
-  client::check(mlp_match_names(c_strings(wanted).data(), std::ssize(wanted),
-                                c_strings(names).data(), std::ssize(names), indices.data()));
+  std::vector<Index> indices = match_by_library(wanted, names);
+  if (std::count(indices.begin(), indices.end(), -1) == 0) return indices;
+  // The library knows the letter case of ASCII only.
+  const std::vector<Index> loose = match_by_library(all_folded(wanted), all_folded(names));
+  for (std::size_t at = 0; at < indices.size(); ++at) {
+    if (indices[at] < 0) indices[at] = loose[at];
+  }
   return indices;
 }
 

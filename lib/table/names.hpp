@@ -13,7 +13,7 @@ namespace mlp::table {
 
 using Names = std::vector<std::string>;
 
-// For each of `wanted`, its index among `names` by libmlp's rule, or -1.
+// For each of `wanted`, its index among `names` exactly or else ignoring case, or -1.
 std::vector<Index> match_names(const Names& wanted, const Names& names);
 // The same for labels and categories, where 1 is also 1.0 and +1.
 std::vector<Index> match_words(const Names& wanted, const Names& words);

@@ -13,12 +13,20 @@ namespace {
 
 bool is_blank(char byte) { return byte == ' ' || byte == '\t'; }
 
+bool is_marked(std::string_view line) {
+  if (!line.starts_with('#')) return false;
+  const std::initializer_list<std::string_view> spreadsheet_errors{
+      "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::none_of(spreadsheet_errors.begin(), spreadsheet_errors.end(),
+                      [&](std::string_view error) { return line.starts_with(error); });
+}
+
 }  // namespace
 
 bool Record::next() {
   while (const std::optional<std::string_view> line = lines_.next()) {
     line_ = lines_.number();
-    marked_ = trimmed(*line).starts_with('#');
+    marked_ = is_marked(trimmed(*line));
     // libcsv knows the rules of quoting. Most rows have no quotes, or only a pair around a plain
     // field, and splitting those here is several times faster.
     strips_quotes_ = false;

@@ -28,7 +28,7 @@ class Record {
   [[nodiscard]] Index extent() const;
   // The line on which the row begins.
   [[nodiscard]] Index line() const { return line_; }
-  // Whether the line begins with #, as comments do.
+  // Whether the line begins with #, as comments do, and not with an error of a spreadsheet.
   [[nodiscard]] bool marked() const { return marked_; }
 
  private:

@@ -14,6 +14,7 @@ struct Budget {
 };
 constexpr Budget kTrial{200, 4'000};
 constexpr Budget kFull{2'000, 50'000};
+constexpr std::string_view kDelimiters = "\t;,| ";  // the likeliest to be meant comes first
 constexpr Index kFewestRows = 4;
 constexpr Index kMostComments = 200;
 
@@ -74,7 +75,20 @@ Index commonest_size(const std::vector<const SampleRow*>& rows) {
   return most == votes.end() ? 0 : most->first;
 }
 
-// The right delimiter gives rows of equal size, and leaves the numbers whole.
+// Whether another delimiter would cut a number out of `word`.
+bool hides_a_number(std::string_view word, char delimiter) {
+  for (const char other : kDelimiters) {
+    if (other == delimiter || word.find(other) == std::string_view::npos) continue;
+    for (std::size_t first = 0; first < word.size();) {
+      const std::size_t end = std::min(word.find(other, first), word.size());
+      if (parse_number(word.substr(first, end - first))) return true;
+      first = end + 1;
+    }
+  }
+  return false;
+}
+
+// The right delimiter gives rows of equal size, and sets all the numbers free.
 double merit(const Sample& sample) {
   const std::vector<const SampleRow*> rows = plain_rows(sample);
   const Index fields = commonest_size(rows);
@@ -85,9 +99,14 @@ double merit(const Sample& sample) {
   for (const SampleRow* row : rows) {
     weights += ++order;
     if (row->size() != fields) continue;
-    const Index numbers = row->count(Holds::number);
-    const Index filled = std::max<Index>(1, numbers + row->count(Holds::word));
-    total += order * (1 + static_cast<double>(numbers) / static_cast<double>(filled));
+    Index muddled = 0;
+    for (Index field = 0; field < fields; ++field) {
+      muddled +=
+          row->holds[field] == Holds::word && hides_a_number(row->cells[field], sample.delimiter)
+              ? 1
+              : 0;
+    }
+    total += order * (2 - static_cast<double>(muddled) / static_cast<double>(fields));
   }
   return total / weights;
 }
@@ -95,7 +114,7 @@ double merit(const Sample& sample) {
 char best_delimiter(Lines& lines, Index skipped, const Gaps& gaps) {
   char best = ',';
   double best_merit = 0;
-  for (const char delimiter : {'\t', ';', ',', '|', ' '}) {
+  for (const char delimiter : kDelimiters) {
     Sample trial{delimiter, 0, {}};
     try {
       read_rows(lines, skipped, gaps, kTrial, trial);
@@ -103,8 +122,8 @@ char best_delimiter(Lines& lines, Index skipped, const Gaps& gaps) {
       // A wrong delimiter upsets the quoting. With the right one, the fault will show again.
       if (error.status() != MLP_ERROR_FORMAT) throw;
     }
-    // Words have spaces and numbers have commas, so those must earn their place.
-    const double margin = delimiter == ' ' ? 0.3 : 0.05;
+    // Text is full of spaces, so those must earn their place.
+    const double margin = delimiter == ' ' ? 0.25 : 0.05;
     if (const double found = merit(trial); found > best_merit + margin) {
       best = delimiter;
       best_merit = found;

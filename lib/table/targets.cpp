@@ -24,6 +24,10 @@ bool is_nearly_constant(const Column& column) {
          (counts.size() == 2 ? 0.995 : 0.95) * static_cast<double>(column.rows());
 }
 
+Index characters(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
 // Such as $1,200, 12%, 5 kg or a date.
 bool begins_with_a_number(std::string_view word) {
   const std::size_t digit = word.find_first_of("0123456789");
@@ -167,9 +171,9 @@ void check_categories(const Column& column, const std::string& path) {
   // Single letters and genotypes such as Aa differ by case on purpose.
   std::map<std::string, const std::string*> by_letters;
   for (const std::string& word : words) {
-    const std::string letters = lowered(word.substr(0, word.find_last_not_of('.') + 1));
+    const std::string letters = folded(word.substr(0, word.find_last_not_of('.') + 1));
     if (const auto [other, fresh] = by_letters.emplace(letters, &word);
-        !fresh && letters.size() > 2) {
+        !fresh && characters(letters) > 2) {
       object(fmt::format("has both {} and {}", shown(*other->second), shown(word)),
              "Spell them alike");
     }

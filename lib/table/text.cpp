@@ -28,6 +28,7 @@ struct Batch {
   std::shared_ptr<Matrix> matrix;
 
   void read(const Record& record, Index row) {
+    values.resize(std::max(values.size(), (row + 1) * positions.size()));
     double* const to = values.data() + row * positions.size();
     const Index line = record.line();
     for (std::size_t at = 0; at < positions.size(); ++at) {
@@ -36,6 +37,7 @@ struct Batch {
   }
 
   void store(Index rows) {
+    if (rows == 0) return;
     const Index width = std::ssize(positions);
     for (Index at = 0; at < width; ++at) readers[at].round(&values[at], rows, width);
     matrix->append(std::span(values).first(rows * width));
@@ -87,7 +89,6 @@ class TextSource : public Source {
                                  marks_[position]);
     }
     for (Batch& batch : batches) {
-      batch.values.resize(batch_rows * batch.positions.size());
       batch.matrix = std::make_shared<Matrix>(std::ssize(batch.positions));
     }
 
@@ -159,21 +160,23 @@ class TextSource : public Source {
     const bool has_row_names = std::ssize(header_) == width() - 1 && header.fields == fields_ - 1 &&
                                glimpses[0].all_different;
     if (!has_row_names && header.fields != fields_ && std::ssize(header_) != width()) {
-      refuse_size(header.line, header.fields);
+      refuse_size(header.line, header.fields, header_[0]);
     }
-    if (std::ssize(header_) > width()) refuse_size(header.line, std::ssize(header_));
-    for (const std::string& name : header_) {
+    if (std::ssize(header_) > width()) refuse_size(header.line, std::ssize(header_), header_[0]);
+    names = header_;
+    for (std::string& name : names) {
       if (std::ssize(name) > kMaxWordBytes) {
         fail(MLP_ERROR_LIMIT, "{}, line {}: a name is longer than the limit of {} bytes", path,
              header.line, kMaxWordBytes);
       }
-      if (!is_utf8(name) || name.find('\0') != std::string::npos) {
+      std::optional<std::string> text = composed(name);
+      if (!text) {
         fail(MLP_ERROR_FORMAT,
              "{}, line {} is not UTF-8 text. Name the file's encoding, as in --encoding CP1252",
              path, header.line);
       }
+      name = std::move(*text);
     }
-    names = header_;
     if (has_row_names) names.insert(names.begin(), "");
     names.resize(width());
     names = distinct_names(std::move(names));
@@ -226,13 +229,12 @@ class TextSource : public Source {
     return extent == width() || (record.size() == fields_ && extent < width());
   }
 
-  // A row may begin with # too: with #N/A, #DIV/0! or, in a column of words, #ff0000.
+  // In a column of words a row may begin with # too, as in #ff0000.
   [[nodiscard]] bool is_comment(const Record& record) const {
     if (!record.marked()) return false;
     const std::string_view first = trimmed(record[0]);
-    if (!fits(record) || first.size() < 2 || first[1] == ' ') return true;
-    if (glimpses[0].text) return first_words_.contains(first.substr(1));
-    return !file_.gaps.has(first, true) && !first.ends_with('!') && !first.ends_with('?');
+    return !glimpses[0].text || !fits(record) || first.size() < 2 || first[1] == ' ' ||
+           first_words_.contains(first.substr(1));
   }
 
   // Files get joined end to end.
@@ -246,15 +248,16 @@ class TextSource : public Source {
 
   void check_size(const Record& record) const {
     if (fits(record)) return;
-    if (record.size() != fields_) refuse_size(record.line(), record.size());
+    if (record.size() != fields_) refuse_size(record.line(), record.size(), record[0]);
     fail(MLP_ERROR_DATA,
          "{}, line {} has a value in column {}, where the header and the first rows have none",
          path, record.line(), record.extent());
   }
 
-  [[noreturn]] void refuse_size(Index line, Index size) const {
-    fail(MLP_ERROR_DATA, "{}, line {} has {} where the other lines have {} (separated by {}){}",
-         path, line, counted(size, "field"), fields_, describe(delimiter_),
+  [[noreturn]] void refuse_size(Index line, Index size, std::string_view start) const {
+    fail(MLP_ERROR_DATA,
+         "{}, line {} has {} where the other lines have {} (separated by {}). It begins with {}{}",
+         path, line, counted(size, "field"), fields_, describe(delimiter_), shown(start),
          line <= file_.first_line ? fmt::format("; --skip {} starts below it", line) : "");
   }
 

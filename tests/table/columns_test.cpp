@@ -178,15 +178,35 @@ TEST_F(ForModel, ColumnsMatchByName) {
   EXPECT_EQ(load_for("colour,weight\nred,7\n").x, (Numbers{7, 0}));
 }
 
+TEST_F(ForModel, AccentsMatchHoweverTheyWereTyped) {
+  const std::string text = "Höhe,y\n1,caf\u00E9\n2,cafe\u0301\n3,tea\n";
+  EXPECT_EQ(load(text).classes, (Names{"caf\u00E9", "tea"}));
+  EXPECT_THAT(refusal(text + "4,ｔｅａ\n"), HasSubstr("Spell them alike"));
+  train_on(text);
+  EXPECT_EQ(load_for("Y,HO\u0308HE\nCAFÉ,7\n", Purpose::evaluate).labels, Names{"caf\u00E9"});
+}
+
 TEST_F(ForModel, WithoutNamesTheTrainingFileShowsWhereColumnsAre) {
   request.target = "1";
   request.ignore = "3";
   train_on("a,5,6,7\nb,8,9,10\n");
   EXPECT_EQ(load_for("a,1,2,3\n").x, (Numbers{1, 3}));
   EXPECT_EQ(load_for("1,2,3\n").x, (Numbers{1, 3}));
+  EXPECT_EQ(load_for("b,1,3\n", Purpose::evaluate).x, (Numbers{1, 3}));
   EXPECT_EQ(load_for("1,3\n").x, (Numbers{1, 3}));
   EXPECT_EQ(load_for("b,1,2,3\n", Purpose::evaluate).labels, Names{"b"});
   EXPECT_THAT(refusal_for("1,2,3,4,5\n"), HasSubstr("takes 2 features"));
+}
+
+TEST_F(ForModel, AWidthThatFitsTwoLayoutsIsNotGuessed) {
+  train_on("id,a,b,y\n1,5,6,0.5\n2,7,8,1.5\n");
+  EXPECT_THAT(refusal_for("3,4,5\n"), HasSubstr("--features 2-3 or --features 1-2"));
+  request.ignore = "1";
+  EXPECT_EQ(load_for("3,4,5\n").x, (Numbers{4, 5}));
+  request = {};
+  train_on("id,a,b,y\n1,5,6,cat\n2,7,8,dog\n");
+  EXPECT_EQ(load_for("3,4,5\n").x, (Numbers{4, 5}));
+  EXPECT_EQ(load_for("3,4,cat\n").x, (Numbers{3, 4}));
 }
 
 TEST_F(ForModel, AModelWithoutASchemaTakesColumnsInOrder) {

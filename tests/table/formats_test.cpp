@@ -57,6 +57,16 @@ TEST_F(Reading, EveryWayOfSavingATableGivesTheSameRows) {
   }
 }
 
+TEST_F(Reading, CharactersInsideCellsDoNotPassForTheDelimiter) {
+  for (const std::string gap : {"\t", ";", "|", " "}) {
+    EXPECT_EQ(load("35,5" + gap + "no" + gap + "yes\n36,5" + gap + "no" + gap + "no\n").x,
+              (Numbers{35.5, 0, 36.5, 0}))
+        << gap;
+  }
+  EXPECT_EQ(load("1,2,a;b\n3,4,c;d\n").labels, (Names{"a;b", "c;d"}));
+  EXPECT_EQ(load("1,Type 1 b\n3,Type 2 b\n").labels, (Names{"Type 1 b", "Type 2 b"}));
+}
+
 TEST_F(Reading, QuotesHoldDelimitersQuotesAndLineEnds) {
   EXPECT_EQ(
       load("x,kind\n1,\"a,b\"\n2,\"say \"\"hi\"\"\"\n3,\"two\r\nlines\"\n4,5\" nail\n").labels,
@@ -98,6 +108,9 @@ TEST_F(Reading, RowsMayBeginWithAHash) {
   EXPECT_EQ(load("v,y\n1,0.5\n#N/A,1.5\n2,2.5\n").x, (Numbers{1, kGap, 2}));
   EXPECT_EQ(load("c,y\n#ff0000,a\n#000000,b\n# a comment\n#ff0000,b\n").x, (Numbers{1, 0, 1}));
   EXPECT_EQ(load("c,y\nred,a\n#00ff00,b\n#red,b\nred,b\n").x, (Numbers{1, 0, 1}));
+  EXPECT_EQ(load("#N/A,1.5\n1,0.5\n2,2.5\n").x, (Numbers{kGap, 1, 2}));
+  EXPECT_THAT(refusal("#DIV/0!,7,1.5\n1,7,0.5\n2,7,2.5\n"), HasSubstr("line 1, column 1"));
+  EXPECT_EQ(load("#00ff00,1,a\nred,2,b\nred,3,a\n").x, (Numbers{0, 1, 1, 2, 1, 3}));
   EXPECT_EQ(load("#,v,y\n1,5,a\n2,6,b\n").columns, Names{"v"});
 }
 
