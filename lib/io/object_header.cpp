@@ -59,7 +59,9 @@ void check_object_header(const Storage& storage, Index base, Index offset,
   constexpr Index kSignature = 4;
   constexpr Index kChecksum = 4;
   constexpr Index kContinuation = 0x10;  // the message with another part's address and size
-  if (std::ssize(start) < kSignature || std::memcmp(start.data(), "OHDR", kSignature) != 0) return;
+  const std::string_view text(reinterpret_cast<const char*>(start.data()), start.size());
+  // With the second of these, HDF5 would take it for the old kind of header, without a checksum.
+  if (!text.starts_with("OHDR") && !text.starts_with("\1HDR")) return;
   const Index flags = number_at(start, 5, 1);
   const auto field = [&](Index flag, Index bytes) { return (flags & flag) != 0 ? bytes : 0; };
   const Index size_at = 6 + field(0x20, 16) + field(0x10, 4);  // after times and attribute limits

@@ -18,12 +18,12 @@ Id creation_properties(hid_t kind) {
   return properties;
 }
 
-// Fixed-length, because HDF5 checksums no variable-length data.
+// Fixed-length, because HDF5 checksums no variable-length data. `bytes` includes a terminator, for
+// h5dump shows any other padding.
 Id text_type(std::size_t bytes) {
   Id type(H5Tcopy(H5T_C_S1));
   check(H5Tset_size(type, bytes));
   check(H5Tset_cset(type, H5T_CSET_UTF8));
-  check(H5Tset_strpad(type, H5T_STR_NULLPAD));
   return type;
 }
 
@@ -107,15 +107,14 @@ void GroupWriter::set(const std::string& name, double value) const {
 void GroupWriter::set(const std::string& name, std::string_view text) const {
   constexpr std::size_t kLongestAttribute = 2048;
   if (text.size() > kLongestAttribute) return write_texts(name, {&text, 1});
-  set_attribute(name, text_type(std::max<std::size_t>(1, text.size())),
-                text.empty() ? "" : text.data());
+  set_attribute(name, text_type(text.size() + 1), std::string(text).c_str());
 }
 
 void GroupWriter::write_texts(const std::string& name,
                               std::span<const std::string_view> texts) const {
   if (texts.empty()) return;
   std::size_t width = 1;
-  for (const std::string_view text : texts) width = std::max(width, text.size());
+  for (const std::string_view text : texts) width = std::max(width, text.size() + 1);
   if (width > kMaxTextListBytes / texts.size()) {
     fail(MLP_ERROR_LIMIT, "the ", texts.size(), " texts of '", name, "', at ", width,
          " bytes for the longest, are past the limit of ", kMaxTextListBytes, " bytes");

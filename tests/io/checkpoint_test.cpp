@@ -86,6 +86,30 @@ TEST_F(Checkpoint, HasTheSameBytesInMemory) {
                     "truncated"));
 }
 
+// The files are kept as version 1 wrote them: 20 epochs of Adam on Iris, with gaps in the sepal's
+// length and the petal's width as a category.
+TEST_F(Checkpoint, Version1StillPredictsAndResumes) {
+  const auto model = make<Model>(mlp_model_load, source_path("tests/fixtures/model_v1.h5").c_str());
+  const auto data =
+      make<Dataset>(mlp_dataset_load, source_path("tests/fixtures/dataset_v1.h5").c_str());
+  EXPECT_EQ(mlp_dataset_rows(data.get()), 150);
+  EXPECT_EQ(data->schema.columns[2].categories,
+            (std::vector<std::string>{"medium", "narrow", "wide"}));
+  EXPECT_EQ(model->schema.classes[1], "versicolor");
+
+  const std::array expected{0.00082779, 0.96454520, 0.03462701};  // NumPy's, for a row with a gap
+  std::array<double, 3> y{};
+  ok(mlp_predict_dataset(model.get(), data.get(), 51, 1, y.data(), 3, nullptr, 1));
+  for (int index = 0; index < 3; ++index) EXPECT_NEAR(y[index], expected[index], 1e-6);
+
+  EXPECT_EQ(model->state.slots.size(), 2);
+  const auto trainer =
+      make<Trainer>(mlp_trainer_create, model.get(), options({{"epochs", "21"}}).get());
+  ok(mlp_trainer_resume(trainer.get(), data.get(), nullptr));
+  EXPECT_EQ(model->state.steps, 21 * 8);
+  EXPECT_LT(model->history.loss.back(), 0.2);
+}
+
 TEST_F(Checkpoint, RefusesToSaveWhatItCouldNotLoad) {
   scratch.write("file.h5", "earlier");
   const Model model = sample_model();

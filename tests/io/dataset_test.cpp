@@ -238,6 +238,17 @@ TEST_F(Host, KeepsItsErrorHandlerErrorStackAndOpenObjects) {
   H5Eset_auto2(H5E_DEFAULT, original, original_data);
 }
 
+#ifndef H5_NO_DEPRECATED_SYMBOLS
+TEST_F(Host, KeepsAnErrorHandlerOfTheOldKind) {
+  int calls = 0;
+  H5Eset_auto1([](void* count) { return count_call(H5E_DEFAULT, count); }, &calls);
+  ok(mlp_model_save(sample_model().get(), path));
+  H5Gopen2(H5I_INVALID_HID, "missing", H5P_DEFAULT);
+  EXPECT_EQ(calls, 1);
+  H5close();
+}
+#endif
+
 TEST_F(Host, KeepsItsFloatingPointModeAndMayCloseHdf5) {
   const auto model = make<Model>(mlp_model_create, 2, 1, nullptr);
   H5close();

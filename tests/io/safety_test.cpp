@@ -281,6 +281,15 @@ TEST_F(Safety, DamagedCheckpointsAreNeverMisread) {
   expect_no_silent_damage(fingerprint_of<Model, mlp_model_load>);
 }
 
+TEST_F(Safety, AHeaderMistakenForTheOldKindLeavesHdf5Silent) {
+  ok(mlp_model_save(sample_model().get(), path));
+  std::string bytes = read_file(name);
+  bytes[bytes.rfind("OHDR")] = 1;
+  expect_in_child([&] {
+    return attempt<Model>(mlp_model_load_memory, bytes.data(), bytes.size()) == MLP_ERROR_FORMAT;
+  });
+}
+
 TEST_F(Safety, DamagedDatasetsAreNeverMisread) {
   const SampleRows rows(50);
   rows.dataset->schema = sample_schema();
