@@ -13,12 +13,12 @@ namespace {
 
 bool is_blank(char byte) { return byte == ' ' || byte == '\t'; }
 
-bool is_marked(std::string_view line) {
-  if (!line.starts_with('#')) return false;
+bool is_marked(std::string_view field) {
+  if (!field.starts_with('#')) return false;
   const std::initializer_list<std::string_view> spreadsheet_errors{
       "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
   return std::none_of(spreadsheet_errors.begin(), spreadsheet_errors.end(),
-                      [&](std::string_view error) { return line.starts_with(error); });
+                      [&](std::string_view error) { return field.starts_with(error); });
 }
 
 }  // namespace
@@ -26,11 +26,12 @@ bool is_marked(std::string_view line) {
 bool Record::next() {
   while (const std::optional<std::string_view> line = lines_.next()) {
     line_ = lines_.number();
-    marked_ = is_marked(trimmed(*line));
+
     // libcsv knows the rules of quoting. Most rows have no quotes, or only a pair around a plain
     // field, and splitting those here is several times faster.
     strips_quotes_ = false;
     split(*line);
+    marked_ = size_ > 0 && is_marked(trimmed((*this)[0]));
     const bool has_quotes = line->find('"') != std::string_view::npos;
     strips_quotes_ = has_quotes && has_only_simple_quotes(*line);
     if (has_quotes && !strips_quotes_ && has_quoted_field() && !split_quoted(*line)) {

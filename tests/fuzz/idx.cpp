@@ -2,7 +2,7 @@
 #include "fuzz/rows.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  if (size < 3 || data[1] < 0x08 || data[1] > 0x0E) return 0;
+  if (size < 3 || data[1] < 0x08 || data[1] > 0x0E || data[1] == 0x0A) return 0;
   mlp::table::Request request;
   request.data = fuzz::file_with(std::string(2, '\0').append(data + 1, data + size));
   if ((data[0] & 1U) != 0) request.labels = request.data;

@@ -111,6 +111,7 @@ TEST_F(Reading, RowsMayBeginWithAHash) {
   EXPECT_EQ(load("#N/A,1.5\n1,0.5\n2,2.5\n").x, (Numbers{kGap, 1, 2}));
   EXPECT_THAT(refusal("#DIV/0!,7,1.5\n1,7,0.5\n2,7,2.5\n"), HasSubstr("line 1, column 1"));
   EXPECT_EQ(load("#00ff00,1,a\nred,2,b\nred,3,a\n").x, (Numbers{0, 1, 1, 2, 1, 3}));
+  EXPECT_EQ(load("\t#a\tp\n1\tb\tq\n2\tb\tp\n").x, (Numbers{kGap, 0, 1, 1, 2, 1}));
   EXPECT_EQ(load("#,v,y\n1,5,a\n2,6,b\n").columns, Names{"v"});
 }
 
