@@ -8,19 +8,62 @@ module mlp_f_archive
   public :: mlp_archive_read_attribute, mlp_array_free, mlp_array_rank, mlp_array_extent
   public :: mlp_array_size, mlp_array_type, mlp_array_data, mlp_array_text
 
-  procedure(open_path), bind(c, name='mlp_archive_open') :: c_open
-  procedure(open_bytes), bind(c, name='mlp_archive_open_memory') :: c_open_memory
-  procedure(release), bind(c, name='mlp_archive_free') :: c_archive_free
-  procedure(count_of), bind(c, name='mlp_archive_arrays') :: c_arrays
-  procedure(pointer_at), bind(c, name='mlp_archive_array_name') :: c_name
-  procedure(pointer_at), bind(c, name='mlp_archive_array_summary') :: c_summary
-  procedure(release), bind(c, name='mlp_array_free') :: c_array_free
-  procedure(int_of), bind(c, name='mlp_array_rank') :: c_rank
-  procedure(count_of), bind(c, name='mlp_array_size') :: c_size
-  procedure(int_of), bind(c, name='mlp_array_type') :: c_type
-  procedure(pointer_of), bind(c, name='mlp_array_data') :: c_data
-  procedure(pointer_at), bind(c, name='mlp_array_text') :: c_element
   interface
+    integer(c_int) function c_open(path, flags, made) bind(c, name='mlp_archive_open')
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int), value :: flags
+      type(c_ptr), intent(out) :: made
+    end function
+    integer(c_int) function c_open_memory(bytes, size, made) bind(c, name='mlp_archive_open_memory')
+      import
+      type(c_ptr), value :: bytes
+      integer(c_size_t), value :: size
+      type(c_ptr), intent(out) :: made
+    end function
+    subroutine c_archive_free(handle) bind(c, name='mlp_archive_free')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    pure integer(i64) function c_arrays(handle) bind(c, name='mlp_archive_arrays')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure type(c_ptr) function c_name(handle, index) bind(c, name='mlp_archive_array_name')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_summary(handle, index) bind(c, name='mlp_archive_array_summary')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    subroutine c_array_free(handle) bind(c, name='mlp_array_free')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    pure integer(c_int) function c_rank(handle) bind(c, name='mlp_array_rank')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_size(handle) bind(c, name='mlp_array_size')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(c_int) function c_type(handle) bind(c, name='mlp_array_type')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure type(c_ptr) function c_data(handle) bind(c, name='mlp_array_data')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure type(c_ptr) function c_element(handle, index) bind(c, name='mlp_array_text')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
     integer(c_int) function c_read(archive, name, array) bind(c, name='mlp_archive_read')
       import
       type(c_ptr), value :: archive

@@ -11,11 +11,13 @@ module mlp_f_base
       import
       integer(c_size_t), value :: bytes
     end function
-  end interface
-
-  procedure(release), bind(c, name='mlp_free') :: mlp_free
-  procedure(pointer_alone), bind(c, name='mlp_version') :: c_version
-  interface
+    subroutine mlp_free(handle) bind(c)
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    pure type(c_ptr) function c_version() bind(c, name='mlp_version')
+      import
+    end function
     pure type(c_ptr) function c_system_info(name) bind(c, name='mlp_system_info')
       import
       character(kind=c_char), intent(in) :: name(*)

@@ -22,43 +22,58 @@
 contains
 
   subroutine create(x, dataset, status)
-    real(wp), intent(in), contiguous, target :: x(:, :)
+    real(wp), intent(in) :: x(:, :)
     type(mlp_dataset), intent(out) :: dataset
     integer, intent(out), optional :: status
-    call take_features(matrix(c_loc(x), element, shape(x, i64)), dataset, status)
+    call take_features(copied(x), dataset, status)
   end subroutine
 
   subroutine view(x, dataset, status)
     real(wp), intent(in), contiguous, pointer :: x(:, :)
     type(mlp_dataset), intent(out) :: dataset
     integer, intent(out), optional :: status
-    call take_features(matrix(c_loc(x), element, shape(x, i64), copied=.false.), dataset, status)
+    call take_features(viewed(x), dataset, status)
   end subroutine
 
   subroutine set_targets(dataset, y, status)
     type(mlp_dataset), intent(inout) :: dataset
-    real(wp), intent(in), contiguous, target :: y(:, :)
+    real(wp), intent(in) :: y(:, :)
     integer, intent(out), optional :: status
-    call take_targets(dataset, matrix(c_loc(y), element, shape(y, i64)), status)
+    call take_targets(dataset, copied(y), status)
   end subroutine
 
   subroutine set_one_target(dataset, y, status)
     type(mlp_dataset), intent(inout) :: dataset
-    real(wp), intent(in), contiguous, target :: y(:)
+    real(wp), intent(in) :: y(:)
     integer, intent(out), optional :: status
-    call take_targets(dataset, matrix(c_loc(y), element, [1_i64, shape(y, i64)]), status)
+    call take_targets(dataset, copied(reshape(y, [1, size(y)])), status)
   end subroutine
 
   subroutine view_targets(dataset, y, status)
     type(mlp_dataset), intent(inout) :: dataset
     real(wp), intent(in), contiguous, pointer :: y(:, :)
     integer, intent(out), optional :: status
-    call take_targets(dataset, matrix(c_loc(y), element, shape(y, i64), copied=.false.), status)
+    call take_targets(dataset, viewed(y), status)
   end subroutine
 
   subroutine set_weights(dataset, weights, status)
     type(mlp_dataset), intent(inout) :: dataset
-    real(wp), intent(in), contiguous, target :: weights(:)
+    real(wp), intent(in) :: weights(:)
     integer, intent(out), optional :: status
-    call take_weights(dataset, matrix(c_loc(weights), element, [1_i64, shape(weights, i64)]), status)
+    call take_weights(dataset, copied(reshape(weights, [1, size(weights)])), status)
   end subroutine
+
+  type(matrix) function copied(x)
+    real(wp), intent(in) :: x(:, :)
+    real(wp), pointer :: copy(:, :)
+    copied = room_for(element, shape(x, i64))
+    call c_f_pointer(copied%address, copy, copied%extents)
+    if (c_associated(copied%address)) copy = x
+  end function
+
+  type(matrix) function viewed(x)
+    real(wp), intent(in), pointer :: x(:, :)
+    viewed = matrix(c_null_ptr, element, shape(x, i64), is_copy=.false.)
+    if (size(x, kind=i64) > 0) call aim(viewed, is_contiguous(x), c_loc(x), &
+                                        c_loc(x(ubound(x, 1), ubound(x, 2))))
+  end function

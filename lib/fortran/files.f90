@@ -9,27 +9,45 @@ module mlp_f_files
   public :: mlp_model_save, mlp_model_load, mlp_model_save_memory, mlp_model_load_memory
   public :: mlp_dataset_save, mlp_dataset_load, mlp_dataset_open, mlp_predictions_save
 
-  abstract interface
-    integer(c_int) function load_call(path, made) bind(c)
+  interface
+    integer(c_int) function c_output_open(path, flags, made) bind(c, name='mlp_output_open')
       import
       character(kind=c_char), intent(in) :: path(*)
+      integer(c_int), value :: flags
       type(c_ptr), intent(out) :: made
     end function
-    integer(c_int) function save_call(handle, path, flags) bind(c)
+    subroutine c_output_free(handle) bind(c, name='mlp_output_free')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    integer(c_int) function c_model_save(handle, path, flags) bind(c, name='mlp_model_save_ex')
       import
       type(c_ptr), value :: handle
       character(kind=c_char), intent(in) :: path(*)
       integer(c_int), value :: flags
     end function
-  end interface
-  procedure(open_path), bind(c, name='mlp_output_open') :: c_output_open
-  procedure(release), bind(c, name='mlp_output_free') :: c_output_free
-  procedure(save_call), bind(c, name='mlp_model_save_ex') :: c_model_save
-  procedure(load_call), bind(c, name='mlp_model_load') :: c_model_load
-  procedure(open_bytes), bind(c, name='mlp_model_load_memory') :: c_load_memory
-  procedure(save_call), bind(c, name='mlp_dataset_save') :: c_dataset_save
-  procedure(load_call), bind(c, name='mlp_dataset_load') :: c_dataset_load
-  interface
+    integer(c_int) function c_model_load(path, made) bind(c, name='mlp_model_load')
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), intent(out) :: made
+    end function
+    integer(c_int) function c_load_memory(bytes, size, made) bind(c, name='mlp_model_load_memory')
+      import
+      integer(c_int8_t), intent(in) :: bytes(*)
+      integer(c_size_t), value :: size
+      type(c_ptr), intent(out) :: made
+    end function
+    integer(c_int) function c_dataset_save(handle, path, flags) bind(c, name='mlp_dataset_save')
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int), value :: flags
+    end function
+    integer(c_int) function c_dataset_load(path, made) bind(c, name='mlp_dataset_load')
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), intent(out) :: made
+    end function
     integer(c_int) function c_identify(path, kind) bind(c, name='mlp_file_identify')
       import
       character(kind=c_char), intent(in) :: path(*)
@@ -169,10 +187,10 @@ contains
   end subroutine
 
   subroutine mlp_model_load_memory(bytes, model, status)
-    integer(c_int8_t), intent(in), contiguous, target :: bytes(:)
+    integer(c_int8_t), intent(in) :: bytes(:)
     type(mlp_model), intent(out) :: model
     integer, intent(out), optional :: status
-    call finish(c_load_memory(c_loc(bytes), size(bytes, kind=c_size_t), model%handle), status)
+    call finish(c_load_memory(bytes, size(bytes, kind=c_size_t), model%handle), status)
   end subroutine
 
   subroutine mlp_dataset_open(path, memory_budget, share, shares, dataset, status)

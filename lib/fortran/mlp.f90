@@ -6,6 +6,7 @@ include 'support.f90'
 include 'base.f90'
 include 'options.f90'
 include 'schema.f90'
+include 'matrix.f90'
 include 'dataset.f90'
 include 'model.f90'
 include 'model_arrays.f90'
@@ -34,5 +35,5 @@ module mlp
   use mlp_f_files
   use mlp_f_archive
   implicit none
-  private :: dataset_copies, trainer_callbacks, matrix, take_features, take_targets, take_weights
+  private :: dataset_copies, trainer_callbacks, take_features, take_targets, take_weights
 end module

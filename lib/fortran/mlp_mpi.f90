@@ -7,17 +7,20 @@ module mlp_f_mpi
   public :: mlp_mpi_agree, mlp_mpi_dataset_open, mlp_mpi_model_broadcast, mlp_mpi_model_load
   public :: mlp_mpi_model_save, mlp_mpi_train, mlp_mpi_trainer_create
 
-  abstract interface
-    integer(c_int) function make_together(comm, from, options, made) bind(c)
+  interface
+    integer(c_int) function c_train(comm, from, options, made) bind(c, name='mlp_mpi_train_f')
       import
       integer(c_int), value :: comm
       type(c_ptr), value :: from, options
       type(c_ptr), intent(out) :: made
     end function
-  end interface
-  procedure(make_together), bind(c, name='mlp_mpi_train_f') :: c_train
-  procedure(make_together), bind(c, name='mlp_mpi_trainer_create_f') :: c_trainer_create
-  interface
+    integer(c_int) function c_trainer_create(comm, from, options, made) &
+      bind(c, name='mlp_mpi_trainer_create_f')
+      import
+      integer(c_int), value :: comm
+      type(c_ptr), value :: from, options
+      type(c_ptr), intent(out) :: made
+    end function
     integer(c_int) function c_agree(comm, status) bind(c, name='mlp_mpi_agree_f')
       import
       integer(c_int), value :: comm, status

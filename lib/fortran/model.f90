@@ -9,23 +9,77 @@ module mlp_f_model
   public :: mlp_model_option, mlp_model_parameters, mlp_model_schema, mlp_model_set_schema
   public :: mlp_model_epochs, mlp_model_best_epoch, mlp_model_stop_reason
 
-  procedure(make_from_two), bind(c, name='mlp_model_create_for') :: c_create_for
-  procedure(release), bind(c, name='mlp_model_free') :: c_free
-  procedure(count_of), bind(c, name='mlp_model_inputs') :: c_inputs
-  procedure(count_of), bind(c, name='mlp_model_outputs') :: c_outputs
-  procedure(count_of), bind(c, name='mlp_model_classes') :: c_classes
-  procedure(count_of), bind(c, name='mlp_model_layers') :: c_layers
-  procedure(count_of), bind(c, name='mlp_model_parameters') :: c_parameters
-  procedure(count_of), bind(c, name='mlp_model_epochs') :: c_epochs
-  procedure(count_of), bind(c, name='mlp_model_best_epoch') :: c_best_epoch
-  procedure(count_at), bind(c, name='mlp_model_layer_inputs') :: c_layer_inputs
-  procedure(count_at), bind(c, name='mlp_model_layer_outputs') :: c_layer_outputs
-  procedure(pointer_at), bind(c, name='mlp_model_layer_activation') :: c_activation
-  procedure(pointer_named), bind(c, name='mlp_model_option') :: c_option
-  procedure(pointer_of), bind(c, name='mlp_model_stop_reason') :: c_stop_reason
-  procedure(pointer_of), bind(c, name='mlp_model_schema') :: c_schema
-  procedure(with_handle), bind(c, name='mlp_model_set_schema') :: c_set_schema
   interface
+    integer(c_int) function c_create_for(first, second, made) bind(c, name='mlp_model_create_for')
+      import
+      type(c_ptr), value :: first, second
+      type(c_ptr), intent(out) :: made
+    end function
+    subroutine c_free(handle) bind(c, name='mlp_model_free')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    pure integer(i64) function c_inputs(handle) bind(c, name='mlp_model_inputs')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_outputs(handle) bind(c, name='mlp_model_outputs')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_classes(handle) bind(c, name='mlp_model_classes')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_layers(handle) bind(c, name='mlp_model_layers')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_parameters(handle) bind(c, name='mlp_model_parameters')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_epochs(handle) bind(c, name='mlp_model_epochs')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_best_epoch(handle) bind(c, name='mlp_model_best_epoch')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_layer_inputs(handle, index) bind(c, name='mlp_model_layer_inputs')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    pure integer(i64) function c_layer_outputs(handle, index) &
+      bind(c, name='mlp_model_layer_outputs')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_activation(handle, index) bind(c, name='mlp_model_layer_activation')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_option(handle, name) bind(c, name='mlp_model_option')
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+    pure type(c_ptr) function c_stop_reason(handle) bind(c, name='mlp_model_stop_reason')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure type(c_ptr) function c_schema(handle) bind(c, name='mlp_model_schema')
+      import
+      type(c_ptr), value :: handle
+    end function
+    integer(c_int) function c_set_schema(handle, other) bind(c, name='mlp_model_set_schema')
+      import
+      type(c_ptr), value :: handle, other
+    end function
     integer(c_int) function c_create(inputs, outputs, options, model) &
       bind(c, name='mlp_model_create')
       import

@@ -7,26 +7,51 @@ module mlp_f_model_arrays
   public :: mlp_model_set_parameters, mlp_model_get_scaling, mlp_model_set_scaling
   public :: mlp_model_get_input_range, mlp_model_encode, mlp_model_get_history
 
-  abstract interface
-    integer(c_int) function layer_call(model, layer, weight, bias, outputs, inputs) bind(c)
+  interface
+    integer(c_int) function c_get_layer(model, layer, weight, bias, outputs, inputs) &
+      bind(c, name='mlp_model_get_layer')
       import
-      type(c_ptr), value :: model, weight, bias
+      type(c_ptr), value :: model
+      real(c_float), intent(out) :: weight(*), bias(*)
       integer(i64), value :: layer, outputs, inputs
     end function
-    integer(c_int) function scaling_call(model, side, offset, scale, count) bind(c)
+    integer(c_int) function c_set_layer(model, layer, weight, bias, outputs, inputs) &
+      bind(c, name='mlp_model_set_layer')
       import
-      type(c_ptr), value :: model, offset, scale
+      type(c_ptr), value :: model
+      real(c_float), intent(in) :: weight(*), bias(*)
+      integer(i64), value :: layer, outputs, inputs
+    end function
+    integer(c_int) function c_get_parameters(handle, values, count) &
+      bind(c, name='mlp_model_get_parameters')
+      import
+      type(c_ptr), value :: handle
+      real(c_float), intent(out) :: values(*)
+      integer(i64), value :: count
+    end function
+    integer(c_int) function c_set_parameters(handle, values, count) &
+      bind(c, name='mlp_model_set_parameters')
+      import
+      type(c_ptr), value :: handle
+      real(c_float), intent(in) :: values(*)
+      integer(i64), value :: count
+    end function
+    integer(c_int) function c_get_scaling(model, side, offset, scale, count) &
+      bind(c, name='mlp_model_get_scaling')
+      import
+      type(c_ptr), value :: model
+      real(c_double), intent(out) :: offset(*), scale(*)
       integer(c_int), value :: side
       integer(i64), value :: count
     end function
-  end interface
-  procedure(layer_call), bind(c, name='mlp_model_get_layer') :: c_get_layer
-  procedure(layer_call), bind(c, name='mlp_model_set_layer') :: c_set_layer
-  procedure(with_array), bind(c, name='mlp_model_get_parameters') :: c_get_parameters
-  procedure(with_array), bind(c, name='mlp_model_set_parameters') :: c_set_parameters
-  procedure(scaling_call), bind(c, name='mlp_model_get_scaling') :: c_get_scaling
-  procedure(scaling_call), bind(c, name='mlp_model_set_scaling') :: c_set_scaling
-  interface
+    integer(c_int) function c_set_scaling(model, side, offset, scale, count) &
+      bind(c, name='mlp_model_set_scaling')
+      import
+      type(c_ptr), value :: model
+      real(c_double), intent(in) :: offset(*), scale(*)
+      integer(c_int), value :: side
+      integer(i64), value :: count
+    end function
     integer(c_int) function c_get_range(model, minimum, maximum, inputs) &
       bind(c, name='mlp_model_get_input_range')
       import
@@ -57,54 +82,54 @@ contains
   subroutine mlp_model_get_layer(model, layer, weight, bias, status)
     type(mlp_model), intent(in) :: model
     integer, intent(in) :: layer
-    real(c_float), intent(out), contiguous, target :: weight(:, :), bias(:)
+    real(c_float), intent(out) :: weight(:, :), bias(:)
     integer, intent(out), optional :: status
     if (misfits('bias', shape(bias, i64), [size(weight, 2, i64)], status)) return
-    call finish(c_get_layer(model%handle, int(layer, i64), c_loc(weight), c_loc(bias), &
+    call finish(c_get_layer(model%handle, int(layer, i64), weight, bias, &
                             size(weight, 2, i64), size(weight, 1, i64)), status)
   end subroutine
 
   subroutine mlp_model_get_parameters(model, values, status)
     type(mlp_model), intent(in) :: model
-    real(c_float), intent(out), contiguous, target :: values(:)
+    real(c_float), intent(out) :: values(:)
     integer, intent(out), optional :: status
-    call finish(c_get_parameters(model%handle, c_loc(values), size(values, kind=i64)), status)
+    call finish(c_get_parameters(model%handle, values, size(values, kind=i64)), status)
   end subroutine
 
   subroutine mlp_model_get_scaling(model, side, offset, scale, status)
     type(mlp_model), intent(in) :: model
     integer, intent(in) :: side
-    real(c_double), intent(out), contiguous, target :: offset(:), scale(:)
+    real(c_double), intent(out) :: offset(:), scale(:)
     integer, intent(out), optional :: status
     if (misfits('scale', shape(scale, i64), shape(offset, i64), status)) return
-    call finish(c_get_scaling(model%handle, int(side, c_int), c_loc(offset), c_loc(scale), &
+    call finish(c_get_scaling(model%handle, int(side, c_int), offset, scale, &
                               size(offset, kind=i64)), status)
   end subroutine
 
   subroutine mlp_model_set_layer(model, layer, weight, bias, status)
     type(mlp_model), intent(in) :: model
     integer, intent(in) :: layer
-    real(c_float), intent(in), contiguous, target :: weight(:, :), bias(:)
+    real(c_float), intent(in) :: weight(:, :), bias(:)
     integer, intent(out), optional :: status
     if (misfits('bias', shape(bias, i64), [size(weight, 2, i64)], status)) return
-    call finish(c_set_layer(model%handle, int(layer, i64), c_loc(weight), c_loc(bias), &
+    call finish(c_set_layer(model%handle, int(layer, i64), weight, bias, &
                             size(weight, 2, i64), size(weight, 1, i64)), status)
   end subroutine
 
   subroutine mlp_model_set_parameters(model, values, status)
     type(mlp_model), intent(in) :: model
-    real(c_float), intent(in), contiguous, target :: values(:)
+    real(c_float), intent(in) :: values(:)
     integer, intent(out), optional :: status
-    call finish(c_set_parameters(model%handle, c_loc(values), size(values, kind=i64)), status)
+    call finish(c_set_parameters(model%handle, values, size(values, kind=i64)), status)
   end subroutine
 
   subroutine mlp_model_set_scaling(model, side, offset, scale, status)
     type(mlp_model), intent(in) :: model
     integer, intent(in) :: side
-    real(c_double), intent(in), contiguous, target :: offset(:), scale(:)
+    real(c_double), intent(in) :: offset(:), scale(:)
     integer, intent(out), optional :: status
     if (misfits('scale', shape(scale, i64), shape(offset, i64), status)) return
-    call finish(c_set_scaling(model%handle, int(side, c_int), c_loc(offset), c_loc(scale), &
+    call finish(c_set_scaling(model%handle, int(side, c_int), offset, scale, &
                               size(offset, kind=i64)), status)
   end subroutine
 

@@ -10,20 +10,36 @@ module mlp_f_options
     module procedure set_text, set_integer, set_integers, set_single, set_double, set_logical
   end interface
 
-  abstract interface
-    pure type(c_ptr) function option_text(index) bind(c)
+  interface
+    integer(c_int) function c_create(made) bind(c, name='mlp_options_create')
+      import
+      type(c_ptr), intent(out) :: made
+    end function
+    subroutine c_free(handle) bind(c, name='mlp_options_free')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    integer(c_int) function c_set(handle, first, second) bind(c, name='mlp_options_set')
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char), intent(in) :: first(*), second(*)
+    end function
+    pure type(c_ptr) function c_name(index) bind(c, name='mlp_option_name')
       import
       integer(i64), value :: index
     end function
-  end interface
-  procedure(make), bind(c, name='mlp_options_create') :: c_create
-  procedure(release), bind(c, name='mlp_options_free') :: c_free
-  procedure(with_two_texts), bind(c, name='mlp_options_set') :: c_set
-  procedure(option_text), bind(c, name='mlp_option_name') :: c_name
-  procedure(option_text), bind(c, name='mlp_option_group') :: c_group
-  procedure(option_text), bind(c, name='mlp_option_default') :: c_default
-  procedure(option_text), bind(c, name='mlp_option_help') :: c_help
-  interface
+    pure type(c_ptr) function c_group(index) bind(c, name='mlp_option_group')
+      import
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_default(index) bind(c, name='mlp_option_default')
+      import
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_help(index) bind(c, name='mlp_option_help')
+      import
+      integer(i64), value :: index
+    end function
     integer(c_int) function c_set_int(options, name, value) bind(c, name='mlp_options_set_int')
       import
       type(c_ptr), value :: options

@@ -7,9 +7,17 @@ module mlp_f_predict
   public :: mlp_predict_dataset, mlp_evaluate, mlp_metrics_free, mlp_metrics_get
   public :: mlp_metrics_confusion
 
-  procedure(release), bind(c, name='mlp_metrics_free') :: c_free
-  procedure(with_array), bind(c, name='mlp_metrics_confusion') :: c_confusion
   interface
+    subroutine c_free(handle) bind(c, name='mlp_metrics_free')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    integer(c_int) function c_confusion(handle, values, count) bind(c, name='mlp_metrics_confusion')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), intent(out) :: values(*)
+      integer(i64), value :: count
+    end function
     integer(c_int) function c_predict_dataset(model, dataset, first, rows, y, outputs, classes, &
                                               threads) bind(c, name='mlp_predict_dataset')
       import
@@ -38,26 +46,29 @@ contains
     type(mlp_model), intent(in) :: model
     type(mlp_dataset), intent(in) :: dataset
     integer, intent(in) :: first
-    real(c_double), intent(out), contiguous, target, optional :: y(:, :)
+    real(c_double), intent(out), optional :: y(:, :)
     integer, intent(out), optional :: status
-    integer(c_int32_t), intent(out), contiguous, target, optional :: classes(:)
+    integer(c_int32_t), intent(out), optional :: classes(:)
     integer, intent(in), optional :: threads
-    type(c_ptr) :: y_address, classes_address
     integer(i64) :: extents(2)
-    y_address = c_null_ptr
-    classes_address = c_null_ptr
     extents = [mlp_model_outputs(model), 0]
-    if (present(y)) then
-      extents = shape(y, i64)
-      y_address = c_loc(y)
-    end if
+    if (present(y)) extents = shape(y, i64)
     if (present(classes)) then
       if (.not. present(y)) extents(2) = size(classes, kind=i64)
       if (misfits('classes', shape(classes, i64), extents(2:), status)) return
-      classes_address = c_loc(classes)
     end if
-    call finish(c_predict_dataset(model%handle, dataset%handle, int(first, i64), extents(2), &
-                                  y_address, extents(1), classes_address, or_zero(threads)), status)
+    call predict_into(y, classes)
+  contains
+    subroutine predict_into(y, classes)
+      real(c_double), intent(out), target, optional :: y(*)
+      integer(c_int32_t), intent(out), target, optional :: classes(*)
+      type(c_ptr) :: to(2)
+      to = c_null_ptr
+      if (present(y)) to(1) = c_loc(y)
+      if (present(classes)) to(2) = c_loc(classes)
+      call finish(c_predict_dataset(model%handle, dataset%handle, int(first, i64), extents(2), &
+                                    to(1), extents(1), to(2), or_zero(threads)), status)
+    end subroutine
   end subroutine
 
   subroutine mlp_evaluate(model, dataset, metrics, status, threads)
@@ -89,11 +100,11 @@ contains
 
   subroutine mlp_metrics_confusion(metrics, counts, status)
     type(mlp_metrics), intent(in) :: metrics
-    integer(i64), intent(out), contiguous, target :: counts(:, :)
+    integer(i64), intent(out) :: counts(:, :)
     integer, intent(out), optional :: status
     integer(i64) :: classes
     classes = size(counts, 1, i64)
     if (misfits('counts', shape(counts, i64), [classes, classes], status)) return
-    call finish(c_confusion(metrics%handle, c_loc(counts), classes), status)
+    call finish(c_confusion(metrics%handle, counts, classes), status)
   end subroutine
 end module

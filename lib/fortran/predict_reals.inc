@@ -20,134 +20,147 @@ contains
 
   subroutine predict_one(model, x, y, status)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous, target :: x(:)
-    real(wp), intent(out), contiguous, target :: y(:)
+    real(wp), intent(in) :: x(:)
+    real(wp), intent(out) :: y(:)
     integer, intent(out), optional :: status
-    integer(c_int) :: code
-    code = c_predict(model%handle, 1_i64, c_loc(x), size(x, kind=i64), c_loc(y), size(y, kind=i64))
-    ! The smallest networks take tens of nanoseconds, so one more call would show.
-    if (present(status)) status = code
-    if (code /= MLP_OK) call finish(code, status)
+    call finish(c_predict(model%handle, 1_i64, x, size(x, kind=i64), y, size(y, kind=i64)), status)
   end subroutine
 
   subroutine predict_many(model, x, y, status, threads)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous, target :: x(:, :)
-    real(wp), intent(out), contiguous, target :: y(:, :)
+    real(wp), intent(in) :: x(:, :)
+    real(wp), intent(out) :: y(:, :)
     integer, intent(out), optional :: status
     integer, intent(in), optional :: threads
-    integer(i64) :: inputs, outputs, rows
-    inputs = size(x, 1, i64)
-    outputs = size(y, 1, i64)
-    rows = size(x, 2, i64)
-    if (misfits('y', shape(y, i64), [outputs, rows], status)) return
-    call finish(c_predict_ex(model%handle, rows, element, c_loc(x), inputs, inputs, element, &
-                             c_loc(y), outputs, outputs, or_zero(threads)), status)
+    if (misfits('y', shape(y, i64), [size(y, 1, i64), size(x, 2, i64)], status)) return
+    call finish(predict(model, x, shape(x, i64), y, size(y, 1, i64), or_zero(threads)), status)
   end subroutine
 
   subroutine predict_one_output(model, x, y, status, threads)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous :: x(:, :)
-    real(wp), intent(out), contiguous, target :: y(:)
+    real(wp), intent(in) :: x(:, :)
+    real(wp), intent(out) :: y(:)
     integer, intent(out), optional :: status
     integer, intent(in), optional :: threads
-    real(wp), contiguous, pointer :: y_rows(:, :)
-    y_rows(1:1, 1:size(y)) => y
-    call predict_many(model, x, y_rows, status, threads)
+    if (misfits('y', shape(y, i64), [size(x, 2, i64)], status)) return
+    call finish(predict(model, x, shape(x, i64), y, 1_i64, or_zero(threads)), status)
   end subroutine
 
   subroutine classify_one(model, x, class, status)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous, target :: x(:)
-    integer(c_int32_t), intent(out), target :: class
+    real(wp), intent(in) :: x(:)
+    integer(c_int32_t), intent(out) :: class
     integer, intent(out), optional :: status
-    call finish(c_predict_classes(model%handle, 1_i64, element, c_loc(x), size(x, kind=i64), &
-                                  size(x, kind=i64), c_loc(class), 1_c_int), status)
+    integer(c_int32_t) :: classes(1)
+    call finish(classify(model, x, [shape(x, i64), 1_i64], classes, 1_c_int), status)
+    class = classes(1)
   end subroutine
 
   subroutine classify_many(model, x, classes, status, threads)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous, target :: x(:, :)
-    integer(c_int32_t), intent(out), contiguous, target :: classes(:)
+    real(wp), intent(in) :: x(:, :)
+    integer(c_int32_t), intent(out) :: classes(:)
     integer, intent(out), optional :: status
     integer, intent(in), optional :: threads
     if (misfits('classes', shape(classes, i64), [size(x, 2, i64)], status)) return
-    call finish(c_predict_classes(model%handle, size(x, 2, i64), element, c_loc(x), size(x, 1, i64), &
-                                  size(x, 1, i64), c_loc(classes), or_zero(threads)), status)
+    call finish(classify(model, x, shape(x, i64), classes, or_zero(threads)), status)
   end subroutine
 
   subroutine jacobian_one(model, x, jacobian, status, y)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous, target :: x(:)
-    real(wp), intent(out), contiguous, target :: jacobian(:, :)
+    real(wp), intent(in) :: x(:)
+    real(wp), intent(out) :: jacobian(:, :)
     integer, intent(out), optional :: status
-    real(wp), intent(out), contiguous, target, optional :: y(:)
-    integer(i64) :: inputs, outputs
-    type(c_ptr) :: y_address
-    inputs = size(x, kind=i64)
+    real(wp), intent(out), optional :: y(:)
+    integer(i64) :: outputs
     outputs = size(jacobian, 2, i64)
-    if (misfits('jacobian', shape(jacobian, i64), [inputs, outputs], status)) return
-    y_address = c_null_ptr
+    if (misfits('jacobian', shape(jacobian, i64), [size(x, kind=i64), outputs], status)) return
     if (present(y)) then
       if (misfits('y', shape(y, i64), [outputs], status)) return
-      y_address = c_loc(y)
     end if
-    call finish(c_jacobian(model%handle, 1_i64, c_loc(x), inputs, y_address, outputs, &
-                           c_loc(jacobian)), status)
+    call finish(derive(model, x, [shape(x, i64), 1_i64], outputs, jacobian, y), status)
   end subroutine
 
   subroutine jacobian_many(model, x, jacobian, status, y)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous, target :: x(:, :)
-    real(wp), intent(out), contiguous, target :: jacobian(:, :, :)
+    real(wp), intent(in) :: x(:, :)
+    real(wp), intent(out) :: jacobian(:, :, :)
     integer, intent(out), optional :: status
-    real(wp), intent(out), contiguous, target, optional :: y(:, :)
-    integer(i64) :: inputs, outputs, rows
-    type(c_ptr) :: y_address
-    inputs = size(x, 1, i64)
+    real(wp), intent(out), optional :: y(:, :)
+    integer(i64) :: outputs, rows
     outputs = size(jacobian, 2, i64)
     rows = size(x, 2, i64)
-    if (misfits('jacobian', shape(jacobian, i64), [inputs, outputs, rows], status)) return
-    y_address = c_null_ptr
+    if (misfits('jacobian', shape(jacobian, i64), [size(x, 1, i64), outputs, rows], status)) return
     if (present(y)) then
       if (misfits('y', shape(y, i64), [outputs, rows], status)) return
-      y_address = c_loc(y)
     end if
-    call finish(c_jacobian(model%handle, rows, c_loc(x), inputs, y_address, outputs, &
-                           c_loc(jacobian)), status)
+    call finish(derive(model, x, shape(x, i64), outputs, jacobian, y), status)
   end subroutine
 
   subroutine vjp_one(model, x, v, result, status, y)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous, target :: x(:), v(:)
-    real(wp), intent(out), contiguous, target :: result(:)
+    real(wp), intent(in) :: x(:), v(:)
+    real(wp), intent(out) :: result(:)
     integer, intent(out), optional :: status
-    real(wp), intent(out), contiguous, target, optional :: y(:)
-    type(c_ptr) :: y_address
+    real(wp), intent(out), optional :: y(:)
     if (misfits('result', shape(result, i64), shape(x, i64), status)) return
-    y_address = c_null_ptr
     if (present(y)) then
       if (misfits('y', shape(y, i64), shape(v, i64), status)) return
-      y_address = c_loc(y)
     end if
-    call finish(c_vjp(model%handle, 1_i64, c_loc(x), size(x, kind=i64), c_loc(v), y_address, &
-                      size(v, kind=i64), c_loc(result)), status)
+    call finish(derive(model, x, [shape(x, i64), 1_i64], size(v, kind=i64), result, y, v), status)
   end subroutine
 
   subroutine vjp_many(model, x, v, result, status, y)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in), contiguous, target :: x(:, :), v(:, :)
-    real(wp), intent(out), contiguous, target :: result(:, :)
+    real(wp), intent(in) :: x(:, :), v(:, :)
+    real(wp), intent(out) :: result(:, :)
     integer, intent(out), optional :: status
-    real(wp), intent(out), contiguous, target, optional :: y(:, :)
-    type(c_ptr) :: y_address
+    real(wp), intent(out), optional :: y(:, :)
     if (misfits('v', shape(v, i64), [size(v, 1, i64), size(x, 2, i64)], status)) return
     if (misfits('result', shape(result, i64), shape(x, i64), status)) return
-    y_address = c_null_ptr
     if (present(y)) then
       if (misfits('y', shape(y, i64), shape(v, i64), status)) return
-      y_address = c_loc(y)
     end if
-    call finish(c_vjp(model%handle, size(x, 2, i64), c_loc(x), size(x, 1, i64), c_loc(v), y_address, &
-                      size(v, 1, i64), c_loc(result)), status)
+    call finish(derive(model, x, shape(x, i64), size(v, 1, i64), result, y, v), status)
   end subroutine
+
+  ! The rest take packed arrays. `extents` are the inputs and the rows of `x`.
+
+  integer(c_int) function predict(model, x, extents, y, outputs, threads)
+    type(mlp_model), intent(in) :: model
+    real(wp), intent(in), target :: x(*)
+    real(wp), intent(out), target :: y(*)
+    integer(i64), intent(in) :: extents(2), outputs
+    integer(c_int), intent(in) :: threads
+    predict = c_predict_ex(model%handle, extents(2), element, c_loc(x), extents(1), extents(1), &
+                           element, c_loc(y), outputs, outputs, threads)
+  end function
+
+  integer(c_int) function classify(model, x, extents, classes, threads)
+    type(mlp_model), intent(in) :: model
+    real(wp), intent(in), target :: x(*)
+    integer(i64), intent(in) :: extents(2)
+    integer(c_int32_t), intent(out), target :: classes(*)
+    integer(c_int), intent(in) :: threads
+    classify = c_predict_classes(model%handle, extents(2), element, c_loc(x), extents(1), &
+                                 extents(1), c_loc(classes), threads)
+  end function
+
+  ! The Jacobians or, given `v`, their products with it.
+  integer(c_int) function derive(model, x, extents, outputs, result, y, v)
+    type(mlp_model), intent(in) :: model
+    real(wp), intent(in), target :: x(*)
+    integer(i64), intent(in) :: extents(2), outputs
+    real(wp), intent(out), target :: result(*)
+    real(wp), intent(out), target, optional :: y(*)
+    real(wp), intent(in), target, optional :: v(*)
+    type(c_ptr) :: to
+    to = c_null_ptr
+    if (present(y)) to = c_loc(y)
+    if (present(v)) then
+      derive = c_vjp(model%handle, extents(2), c_loc(x), extents(1), c_loc(v), to, outputs, &
+                     c_loc(result))
+    else
+      derive = c_jacobian(model%handle, extents(2), c_loc(x), extents(1), to, outputs, c_loc(result))
+    end if
+  end function

@@ -5,23 +5,6 @@ module mlp_f_real_calls
   use mlp_f_support
   implicit none
 
-  abstract interface
-    integer(c_int) function predict_call(model, rows, x, inputs, y, outputs) bind(c)
-      import
-      type(c_ptr), value :: model, x, y
-      integer(i64), value :: rows, inputs, outputs
-    end function
-    integer(c_int) function jacobian_call(model, rows, x, inputs, y, outputs, jacobian) bind(c)
-      import
-      type(c_ptr), value :: model, x, y, jacobian
-      integer(i64), value :: rows, inputs, outputs
-    end function
-    integer(c_int) function vjp_call(model, rows, x, inputs, v, y, outputs, result) bind(c)
-      import
-      type(c_ptr), value :: model, x, v, y, result
-      integer(i64), value :: rows, inputs, outputs
-    end function
-  end interface
   interface
     integer(c_int) function c_predict_ex(model, rows, x_type, x, inputs, x_stride, y_type, y, &
                                          outputs, y_stride, threads) bind(c, name='mlp_predict_ex')
@@ -61,13 +44,33 @@ module mlp_f_single
   implicit none
   integer, parameter :: wp = c_float
   integer(c_int), parameter :: element = MLP_FLOAT32
-  procedure(predict_call), bind(c, name='mlp_predict') :: c_predict
-  procedure(jacobian_call), bind(c, name='mlp_jacobian') :: c_jacobian
-  procedure(vjp_call), bind(c, name='mlp_vjp') :: c_vjp
+  interface
+    integer(c_int) function c_predict(model, rows, x, inputs, y, outputs) &
+      bind(c, name='mlp_predict')
+      import
+      type(c_ptr), value :: model
+      real(wp), intent(in) :: x(*)
+      real(wp), intent(out) :: y(*)
+      integer(i64), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_jacobian(model, rows, x, inputs, y, outputs, jacobian) &
+      bind(c, name='mlp_jacobian')
+      import
+      type(c_ptr), value :: model, x, y, jacobian
+      integer(i64), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_vjp(model, rows, x, inputs, v, y, outputs, result) &
+      bind(c, name='mlp_vjp')
+      import
+      type(c_ptr), value :: model, x, v, y, result
+      integer(i64), value :: rows, inputs, outputs
+    end function
+  end interface
 end module
 
 module mlp_f_dataset_single
   use mlp_f_single
+  use mlp_f_matrix
   use mlp_f_dataset
   implicit none
   include 'dataset_reals.inc'
@@ -90,13 +93,33 @@ module mlp_f_double
   implicit none
   integer, parameter :: wp = c_double
   integer(c_int), parameter :: element = MLP_FLOAT64
-  procedure(predict_call), bind(c, name='mlp_predict_f64') :: c_predict
-  procedure(jacobian_call), bind(c, name='mlp_jacobian_f64') :: c_jacobian
-  procedure(vjp_call), bind(c, name='mlp_vjp_f64') :: c_vjp
+  interface
+    integer(c_int) function c_predict(model, rows, x, inputs, y, outputs) &
+      bind(c, name='mlp_predict_f64')
+      import
+      type(c_ptr), value :: model
+      real(wp), intent(in) :: x(*)
+      real(wp), intent(out) :: y(*)
+      integer(i64), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_jacobian(model, rows, x, inputs, y, outputs, jacobian) &
+      bind(c, name='mlp_jacobian_f64')
+      import
+      type(c_ptr), value :: model, x, y, jacobian
+      integer(i64), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_vjp(model, rows, x, inputs, v, y, outputs, result) &
+      bind(c, name='mlp_vjp_f64')
+      import
+      type(c_ptr), value :: model, x, v, y, result
+      integer(i64), value :: rows, inputs, outputs
+    end function
+  end interface
 end module
 
 module mlp_f_dataset_double
   use mlp_f_double
+  use mlp_f_matrix
   use mlp_f_dataset
   implicit none
   include 'dataset_reals.inc'

@@ -7,30 +7,75 @@ module mlp_f_schema
   public :: mlp_schema_add_class, mlp_schema_set_note, mlp_schema_columns, mlp_schema_column_name
   public :: mlp_schema_column_has_gaps, mlp_schema_categories, mlp_schema_category_name
   public :: mlp_schema_targets, mlp_schema_target_name, mlp_schema_classes, mlp_schema_class_name
-  public :: mlp_schema_note, mlp_schema_next_note, mlp_schema_set_fill, mlp_schema_column_fill, mlp_match_names
+  public :: mlp_schema_note, mlp_schema_next_note, mlp_schema_set_fill, mlp_schema_column_fill
+  public :: mlp_match_names
 
-  abstract interface
-    integer(c_int) function add_name(schema, name) bind(c)
+  interface
+    integer(c_int) function c_create(made) bind(c, name='mlp_schema_create')
+      import
+      type(c_ptr), intent(out) :: made
+    end function
+    subroutine c_free(handle) bind(c, name='mlp_schema_free')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    integer(c_int) function c_add_target(schema, name) bind(c, name='mlp_schema_add_target')
       import
       type(c_ptr), value :: schema
       character(kind=c_char), intent(in) :: name(*)
     end function
-  end interface
-  procedure(make), bind(c, name='mlp_schema_create') :: c_create
-  procedure(release), bind(c, name='mlp_schema_free') :: c_free
-  procedure(add_name), bind(c, name='mlp_schema_add_target') :: c_add_target
-  procedure(add_name), bind(c, name='mlp_schema_add_class') :: c_add_class
-  procedure(with_two_texts), bind(c, name='mlp_schema_set_note') :: c_set_note
-  procedure(count_of), bind(c, name='mlp_schema_columns') :: c_columns
-  procedure(count_of), bind(c, name='mlp_schema_targets') :: c_targets
-  procedure(count_of), bind(c, name='mlp_schema_classes') :: c_classes
-  procedure(count_at), bind(c, name='mlp_schema_categories') :: c_categories
-  procedure(pointer_at), bind(c, name='mlp_schema_column_name') :: c_column_name
-  procedure(pointer_at), bind(c, name='mlp_schema_target_name') :: c_target_name
-  procedure(pointer_at), bind(c, name='mlp_schema_class_name') :: c_class_name
-  procedure(pointer_named), bind(c, name='mlp_schema_note') :: c_note
-  procedure(pointer_named), bind(c, name='mlp_schema_next_note') :: c_next_note
-  interface
+    integer(c_int) function c_add_class(schema, name) bind(c, name='mlp_schema_add_class')
+      import
+      type(c_ptr), value :: schema
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+    integer(c_int) function c_set_note(handle, first, second) bind(c, name='mlp_schema_set_note')
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char), intent(in) :: first(*), second(*)
+    end function
+    pure integer(i64) function c_columns(handle) bind(c, name='mlp_schema_columns')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_targets(handle) bind(c, name='mlp_schema_targets')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_classes(handle) bind(c, name='mlp_schema_classes')
+      import
+      type(c_ptr), value :: handle
+    end function
+    pure integer(i64) function c_categories(handle, index) bind(c, name='mlp_schema_categories')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_column_name(handle, index) bind(c, name='mlp_schema_column_name')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_target_name(handle, index) bind(c, name='mlp_schema_target_name')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_class_name(handle, index) bind(c, name='mlp_schema_class_name')
+      import
+      type(c_ptr), value :: handle
+      integer(i64), value :: index
+    end function
+    pure type(c_ptr) function c_note(handle, name) bind(c, name='mlp_schema_note')
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+    pure type(c_ptr) function c_next_note(handle, name) bind(c, name='mlp_schema_next_note')
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char), intent(in) :: name(*)
+    end function
     integer(c_int) function c_add_column(schema, name, category_names, categories, has_gaps) &
       bind(c, name='mlp_schema_add_column')
       import

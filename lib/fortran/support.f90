@@ -1,4 +1,10 @@
-! What the bindings share: the shapes that many C functions have, text, and the optional status.
+! What the bindings share: text, shapes and the optional status.
+!
+! Only pointer arguments are `contiguous`: gfortran 12 passes a strided `associate` name to such an argument
+! without packing it. Arrays are packed where they go on to an assumed-size argument.
+!
+! Each C function has an interface body of its own, never `procedure(shared), bind(c)`: gfortran 12
+! passes such a procedure's value arguments by reference from its second call on.
 !
 ! Text results get their length from a specification expression, never `character(:), allocatable`:
 ! gfortran keeps such a length in a static variable of the caller, which threads would race on.
@@ -10,84 +16,10 @@ module mlp_f_support
 
   integer, parameter :: i64 = c_int64_t
 
-  abstract interface
-    subroutine release(handle) bind(c)
-      import
-      type(c_ptr), value :: handle
-    end subroutine
-
-    ! Accessors.
-    pure integer(c_int) function int_of(handle) bind(c)
-      import
-      type(c_ptr), value :: handle
-    end function
-    pure integer(i64) function count_of(handle) bind(c)
-      import
-      type(c_ptr), value :: handle
-    end function
-    pure integer(i64) function count_at(handle, index) bind(c)
-      import
-      type(c_ptr), value :: handle
-      integer(i64), value :: index
-    end function
-    pure type(c_ptr) function pointer_alone() bind(c)
-      import
-    end function
-    pure type(c_ptr) function pointer_of(handle) bind(c)
-      import
-      type(c_ptr), value :: handle
-    end function
-    pure type(c_ptr) function pointer_at(handle, index) bind(c)
-      import
-      type(c_ptr), value :: handle
-      integer(i64), value :: index
-    end function
-    pure type(c_ptr) function pointer_named(handle, name) bind(c)
-      import
-      type(c_ptr), value :: handle
-      character(kind=c_char), intent(in) :: name(*)
-    end function
-
-    ! Calls that give a status.
-    integer(c_int) function make(made) bind(c)
-      import
-      type(c_ptr), intent(out) :: made
-    end function
-    integer(c_int) function make_from_two(first, second, made) bind(c)
-      import
-      type(c_ptr), value :: first, second
-      type(c_ptr), intent(out) :: made
-    end function
-    integer(c_int) function open_path(path, flags, made) bind(c)
-      import
-      character(kind=c_char), intent(in) :: path(*)
-      integer(c_int), value :: flags
-      type(c_ptr), intent(out) :: made
-    end function
-    integer(c_int) function open_bytes(bytes, size, made) bind(c)
-      import
-      type(c_ptr), value :: bytes
-      integer(c_size_t), value :: size
-      type(c_ptr), intent(out) :: made
-    end function
-    integer(c_int) function with_handle(handle, other) bind(c)
-      import
-      type(c_ptr), value :: handle, other
-    end function
-    integer(c_int) function with_two_texts(handle, first, second) bind(c)
-      import
-      type(c_ptr), value :: handle
-      character(kind=c_char), intent(in) :: first(*), second(*)
-    end function
-    integer(c_int) function with_array(handle, values, count) bind(c)
-      import
-      type(c_ptr), value :: handle, values
-      integer(i64), value :: count
-    end function
-  end interface
-
-  procedure(pointer_alone), bind(c, name='mlp_last_error') :: c_last_error
   interface
+    pure type(c_ptr) function c_last_error() bind(c, name='mlp_last_error')
+      import
+    end function
     integer(c_int) function c_set_error(status, message) bind(c, name='mlp_set_error')
       import
       integer(c_int), value :: status

@@ -12,28 +12,53 @@ module mlp_f_train
     module procedure step
   end interface
 
-  abstract interface
-    integer(c_int) function run_call(trainer, dataset, validation) bind(c)
+  interface
+    integer(c_int) function c_train(first, second, made) bind(c, name='mlp_train')
+      import
+      type(c_ptr), value :: first, second
+      type(c_ptr), intent(out) :: made
+    end function
+    integer(c_int) function c_create(first, second, made) bind(c, name='mlp_trainer_create')
+      import
+      type(c_ptr), value :: first, second
+      type(c_ptr), intent(out) :: made
+    end function
+    subroutine c_free(handle) bind(c, name='mlp_trainer_free')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    integer(c_int) function c_fit(trainer, dataset, validation) bind(c, name='mlp_trainer_fit')
       import
       type(c_ptr), value :: trainer, dataset, validation
     end function
-    integer(c_int) function callback_call(trainer, callback, user) bind(c)
+    integer(c_int) function c_resume(trainer, dataset, validation) &
+      bind(c, name='mlp_trainer_resume')
+      import
+      type(c_ptr), value :: trainer, dataset, validation
+    end function
+    integer(c_int) function c_on_epoch(trainer, callback, user) bind(c, name='mlp_trainer_on_epoch')
       import
       type(c_ptr), value :: trainer, user
       type(c_funptr), value :: callback
     end function
-  end interface
-  procedure(make_from_two), bind(c, name='mlp_train') :: c_train
-  procedure(make_from_two), bind(c, name='mlp_trainer_create') :: c_create
-  procedure(release), bind(c, name='mlp_trainer_free') :: c_free
-  procedure(run_call), bind(c, name='mlp_trainer_fit') :: c_fit
-  procedure(run_call), bind(c, name='mlp_trainer_resume') :: c_resume
-  procedure(callback_call), bind(c, name='mlp_trainer_on_epoch') :: c_on_epoch
-  procedure(callback_call), bind(c, name='mlp_trainer_on_progress') :: c_on_progress
-  procedure(release), bind(c, name='mlp_trainer_request_stop') :: c_request_stop
-  procedure(pointer_of), bind(c, name='mlp_trainer_plan') :: c_plan
-  procedure(with_handle), bind(c, name='mlp_trainer_fit_scaling') :: c_fit_scaling
-  interface
+    integer(c_int) function c_on_progress(trainer, callback, user) &
+      bind(c, name='mlp_trainer_on_progress')
+      import
+      type(c_ptr), value :: trainer, user
+      type(c_funptr), value :: callback
+    end function
+    subroutine c_request_stop(handle) bind(c, name='mlp_trainer_request_stop')
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+    pure type(c_ptr) function c_plan(handle) bind(c, name='mlp_trainer_plan')
+      import
+      type(c_ptr), value :: handle
+    end function
+    integer(c_int) function c_fit_scaling(handle, other) bind(c, name='mlp_trainer_fit_scaling')
+      import
+      type(c_ptr), value :: handle, other
+    end function
     integer(c_int) function c_set_checkpoint(trainer, path, epochs) &
       bind(c, name='mlp_trainer_set_checkpoint')
       import
