@@ -25,17 +25,33 @@ mlp_status status_for(StopReason reason, const Model& model) {
                            .c_str());
 }
 
+// Runs the checks of a call's arguments, so that if one process of a group fails them all do.
+mlp_trainer& checked(mlp_trainer* trainer, const auto& check) {
+  deref(trainer, "trainer").group().together(std::cref(check));
+  return *trainer;
+}
+
+mlp_trainer& given_rows(mlp_trainer* trainer, const mlp_dataset* dataset, const char* name) {
+  return checked(trainer, [&] { non_null(dataset, name); });
+}
+
+void check_batch(const mlp_dataset* batch) {
+  if (deref(batch, "batch").stream) fail(MLP_ERROR_ARGUMENT, "a single batch must fit in memory");
+}
+
 mlp_status step_on(mlp_trainer* trainer, mlp_type type, Index rows, const void* x, Index inputs,
                    double* loss, const auto& add_answers) {
   return guarded([&] {
     static const Schema unnamed;
-    const Model& model = deref(trainer, "trainer").model();
-    check_count(inputs, model.topology.inputs(), "inputs");
-    check_size(rows, trainer->group().size() > 1 ? 0 : 1, MLP_MAX_ROWS, "the number of rows");
     Rows batch;
-    batch.count = rows;
-    batch.features = checked_array(type, rows, x, inputs, inputs, "x");
-    add_answers(model, batch);
+    checked(trainer, [&] {
+      const Model& model = trainer->model();
+      check_count(inputs, model.topology.inputs(), "inputs");
+      check_size(rows, trainer->group().size() > 1 ? 0 : 1, MLP_MAX_ROWS, "the number of rows");
+      batch.count = rows;
+      batch.features = checked_array(type, rows, x, inputs, inputs, "x");
+      add_answers(model, batch);
+    });
     const double mean = trainer->step(unnamed, batch);
     if (loss != nullptr) *loss = mean;
   });
@@ -66,7 +82,7 @@ void mlp_trainer_free(mlp_trainer* trainer) { delete trainer; }
 mlp_status mlp_trainer_fit(mlp_trainer* trainer, const mlp_dataset* dataset,
                            const mlp_dataset* validation) {
   return guarded([&] {
-    const StopReason reason = deref(trainer, "trainer").fit(deref(dataset, "dataset"), validation);
+    const StopReason reason = given_rows(trainer, dataset, "dataset").fit(*dataset, validation);
     return status_for(reason, trainer->model());
   });
 }
@@ -74,8 +90,7 @@ mlp_status mlp_trainer_fit(mlp_trainer* trainer, const mlp_dataset* dataset,
 mlp_status mlp_trainer_resume(mlp_trainer* trainer, const mlp_dataset* dataset,
                               const mlp_dataset* validation) {
   return guarded([&] {
-    const StopReason reason =
-        deref(trainer, "trainer").resume(deref(dataset, "dataset"), validation);
+    const StopReason reason = given_rows(trainer, dataset, "dataset").resume(*dataset, validation);
     return status_for(reason, trainer->model());
   });
 }
@@ -142,7 +157,8 @@ const char* mlp_trainer_plan(const mlp_trainer* trainer) {
 
 mlp_status mlp_trainer_step(mlp_trainer* trainer, const mlp_dataset* batch, double* loss) {
   return guarded([&] {
-    const double mean = deref(trainer, "trainer").step(deref(batch, "batch"));
+    const double mean =
+        checked(trainer, [&] { check_batch(batch); }).step(batch->schema, batch->rows);
     if (loss != nullptr) *loss = mean;
   });
 }
@@ -165,15 +181,18 @@ mlp_status mlp_trainer_step_labels(mlp_trainer* trainer, mlp_type type, int64_t 
 }
 
 mlp_status mlp_trainer_fit_scaling(mlp_trainer* trainer, const mlp_dataset* sample) {
-  return guarded([&] { deref(trainer, "trainer").fit_scaling(deref(sample, "sample")); });
+  return guarded([&] { given_rows(trainer, sample, "sample").fit_scaling(*sample); });
 }
 
 mlp_status mlp_trainer_gradient(mlp_trainer* trainer, const mlp_dataset* batch, double* loss,
                                 float* gradient, int64_t count) {
   return guarded([&] {
-    check_count(count, deref(trainer, "trainer").model().topology.parameter_count(), "parameters");
-    const double objective =
-        trainer->gradient(deref(batch, "batch"), non_null(gradient, "gradient"));
+    checked(trainer, [&] {
+      check_count(count, trainer->model().topology.parameter_count(), "parameters");
+      check_batch(batch);
+      non_null(gradient, "gradient");
+    });
+    const double objective = trainer->gradient(*batch, gradient);
     if (loss != nullptr) *loss = objective;
   });
 }

@@ -6,11 +6,6 @@
 namespace mlp::train {
 namespace {
 
-const Rows& rows_in_memory(const Dataset& batch) {
-  if (batch.stream) fail(MLP_ERROR_ARGUMENT, "a single batch must fit in memory");
-  return batch.rows;
-}
-
 void widen_range(Model& model, const ArrayView& inputs, const Selection& rows) {
   double* const minimum = model.input_minimum.data();
   double* const maximum = model.input_maximum.data();
@@ -56,8 +51,6 @@ void Trainer::explain_bad_loss(const Schema& schema, const Rows& batch) const {
        "the data");
 }
 
-double Trainer::step(const Dataset& batch) { return step(batch.schema, rows_in_memory(batch)); }
-
 double Trainer::step(const Schema& schema, const Rows& batch) {
   const Settings& settings = model_.settings;
   if (settings.optimizer == Optimizer::lbfgs)
@@ -86,7 +79,7 @@ double Trainer::step(const Schema& schema, const Rows& batch) {
 }
 
 double Trainer::gradient(const Dataset& batch, float* values) {
-  const Rows& rows = rows_in_memory(batch);
+  const Rows& rows = batch.rows;
   const Index total = bind_batch(batch.schema, rows);
   Parameters sum(model_.parameters.size());
   const double loss = add_gradient({model_, binding_, rows, &weighting_},

@@ -42,9 +42,8 @@ class Trainer {
   StopReason resume(const Dataset& dataset, const Dataset* validation);
 
   void fit_scaling(const Dataset& sample);
-  // Returns the mean loss before the step.
+  // A batch is in memory. Returns the mean loss before the step.
   double step(const Schema& schema, const Rows& batch);
-  double step(const Dataset& batch);
   // Returns the mean loss plus the penalty, and writes its gradient in the public order.
   double gradient(const Dataset& batch, float* values);
 
