@@ -4,6 +4,7 @@
 
 #include "console.hpp"
 #include "output.hpp"
+#include "ranks.hpp"
 
 namespace mlp::app {
 namespace {
@@ -52,6 +53,7 @@ Checkpoints::Checkpoints(const Arguments& arguments, const mlp_model* start)
   } else {
     unfinished_ = periodic_;
   }
+  if (!is_first_rank()) return;
   const std::vector<std::string> inputs{
       arguments.text("DATA"), arguments.text("--labels"), arguments.text("--validation"),
       arguments.text("--validation-labels"), arguments.text("--from")};
@@ -66,7 +68,7 @@ bool Checkpoints::is_due(std::int64_t epoch) const {
 
 void Checkpoints::save(const mlp_model* model, const std::string& path) {
   const Clock::time_point start = saved_at_ = Clock::now();
-  check(mlp_model_save_ex(model, path.c_str(), flags_));
+  if (is_first_rank()) check(mlp_model_save_ex(model, path.c_str(), flags_));
   save_seconds_ = seconds_since(start);
   holds_this_run_ = holds_this_run_ || path == periodic_;
 }
@@ -82,7 +84,8 @@ const std::string& Checkpoints::save_unfinished(const mlp_model* model) {
 const std::string& Checkpoints::save_finished(const mlp_model* model) {
   save(model, output_);
   std::error_code ignored;
-  if (is_temporary_ && holds_this_run_) std::filesystem::remove(periodic_, ignored);
+  if (is_first_rank() && is_temporary_ && holds_this_run_)
+    std::filesystem::remove(periodic_, ignored);
   return output_;
 }
 

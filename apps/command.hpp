@@ -39,6 +39,7 @@ class Arguments {
   [[nodiscard]] std::string text(const std::string& name) const;
   // A whole number from 0 to `highest`, if the flag was given.
   [[nodiscard]] std::optional<int> count(const std::string& name, int highest = INT32_MAX) const;
+  [[nodiscard]] const std::map<std::string, std::string>& all() const { return values_; }
 
  private:
   std::map<std::string, std::string> values_;

@@ -36,7 +36,7 @@ std::string with_flag(const std::string& message) {
 }
 
 Exit report(const std::string& message, Exit code) {
-  std::fprintf(stderr, "mlp: error: %s\n", printable(message).c_str());
+  if (!notes_are_silent()) std::fprintf(stderr, "mlp: error: %s\n", printable(message).c_str());
   return code;
 }
 

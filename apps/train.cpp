@@ -5,6 +5,7 @@
 #include "input.hpp"
 #include "json.hpp"
 #include "output.hpp"
+#include "ranks.hpp"
 #include "signals.hpp"
 #include "table/cell.hpp"
 #include "training_options.hpp"
@@ -76,7 +77,7 @@ client::Model starting_model(const Arguments& arguments) {
 }
 
 table::Data training_data(const Arguments& arguments, const mlp_model* start) {
-  table::Request request = data_request(arguments);
+  table::Request request = own_share(data_request(arguments));
   request.task = requested_task(arguments);
   table::Data data = start == nullptr ? table::load(request)
                                       : table::load_for(start, request, table::Purpose::train);
@@ -90,7 +91,7 @@ table::Data training_data(const Arguments& arguments, const mlp_model* start) {
 }
 
 table::Data validation_rows(const Arguments& arguments, const mlp_model* model) {
-  table::Request request = data_request(arguments);
+  table::Request request = own_share(data_request(arguments));
   request.data = validation_data(arguments);
   request.labels = arguments.text("--validation-labels");
   if (request.data.empty() && !request.labels.empty()) {
@@ -152,7 +153,8 @@ Exit train(const Arguments& arguments) {
   const client::Options options = given_options(arguments);
   client::Model model = starting_model(arguments);
   Checkpoints checkpoints(arguments, model.get());
-  const table::Data data = training_data(arguments, model.get());
+  table::Data data = training_data(arguments, model.get());
+  data.rows_read = reduce_over_ranks(data.rows_read, MLP_SUM);
   // An imported model has no run to continue.
   const bool resumes =
       arguments.has("--resume") && (mlp_model_epochs(model.get()) > 0 ||
@@ -161,8 +163,7 @@ Exit train(const Arguments& arguments) {
 
   Clock::time_point start = Clock::now();
   if (is_new) model = new_model(arguments, data.dataset.get());
-  const auto trainer =
-      make<client::Trainer>(mlp_trainer_create, model.get(), is_new ? nullptr : options.get());
+  const auto trainer = trainer_for_ranks(model.get(), is_new ? nullptr : options.get());
   double seconds = seconds_since(start);
   const table::Data validation = validation_rows(arguments, model.get());
 
@@ -173,6 +174,7 @@ Exit train(const Arguments& arguments) {
   mlp_status status = MLP_OK;
   {
     const Watcher watcher(model.get(), trainer.get(), checkpoints, epochs_before);
+    agree_with_ranks();
     start = Clock::now();
     status = (resumes ? mlp_trainer_resume : mlp_trainer_fit)(trainer.get(), data.dataset.get(),
                                                               validation.dataset.get());
@@ -191,7 +193,8 @@ Exit train(const Arguments& arguments) {
   if (status == MLP_NOT_CONVERGED) fail(status, "{}", message);
   if (status == MLP_OK) return Exit::success;
   note("To go on, repeat the command with --resume {}", path);
-  return static_cast<Exit>(static_cast<int>(Exit::signal) + StopOnSignal::received());
+  return static_cast<Exit>(static_cast<int>(Exit::signal) +
+                           reduce_over_ranks(StopOnSignal::received(), MLP_MAX));
 }
 
 }  // namespace
@@ -206,8 +209,8 @@ Command train_command() {
        "diabetes.h5",
        "mlp train train-images-idx3-ubyte.gz --labels train-labels-idx1-ubyte.gz -o mnist.h5",
        "mlp train data/iris.csv --resume iris.h5 --epochs 2000 -o iris.h5"},
-      train}
-      .add({json_flag()})
+      [](const Arguments& arguments) { return run_on_ranks(arguments, train); }}
+      .add({json_flag(), no_mpi_flag()})
       .add(data_flags(table::Purpose::train))
       .add(column_flags())
       .add(checkpoint_flags())

@@ -1,5 +1,6 @@
 #include "capi/handles.hpp"
 #include "core/team.hpp"
+#include "io/limits.hpp"
 #include "kernels/blas.hpp"
 #include "kernels/machine.hpp"
 
@@ -16,9 +17,13 @@ const char* mlp_system_info(const char* name) {
   thread_local std::string text;
   return accessor([&] {
     const std::map<std::string_view, std::string> facts{
-        {"simd", kernels::simd_name()},          {"blas", kernels::blas_build()},
-        {"blas_core", kernels::blas_core()},     {"blas_threading", kernels::blas_threading()},
-        {"blas_advice", kernels::blas_advice()}, {"threads", to_text(thread_limit(0))}};
+        {"simd", kernels::simd_name()},
+        {"blas", kernels::blas_build()},
+        {"blas_core", kernels::blas_core()},
+        {"blas_threading", kernels::blas_threading()},
+        {"blas_advice", kernels::blas_advice()},
+        {"threads", to_text(thread_limit(0))},
+        {"memory_budget", to_text(io::default_memory_budget())}};
     const auto fact = facts.find(non_null(name, "name"));
     if (fact == facts.end()) fail(MLP_ERROR_ARGUMENT, "there is no fact named '", name, "'");
     return (text = fact->second).c_str();

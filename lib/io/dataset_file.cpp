@@ -142,7 +142,7 @@ void save_dataset(const Dataset& dataset, const std::string& path, int flags) {
 }
 
 Dataset open_dataset(const std::string& path, Index memory_budget, Index share, Index shares) {
-  if (memory_budget == 0) memory_budget = usable_memory() / 2;
+  if (memory_budget == 0) memory_budget = default_memory_budget();
   Dataset dataset;
   at_place(path, [&] {
     read_file(FileStorage::open(path), MLP_KIND_DATASET, [&](const Node& root) {

@@ -1,5 +1,5 @@
 // The calls of <mlp/mpi.h>. Each local step that can fail is agreed on before the next collective.
-#include <unistd.h>
+#include <cstdlib>
 
 #include "group.hpp"
 
@@ -69,8 +69,8 @@ mlp_status mlp_mpi_agree(MPI_Comm comm, mlp_status status) {
 mlp_status mlp_mpi_dataset_open(MPI_Comm comm, const char* path, int64_t memory_budget,
                                 mlp_dataset** dataset) {
   return create<Dataset>(comm, dataset, [&](const Group& group, Dataset& share) {
-    const int64_t half_of_memory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
-    const int64_t fair_budget = half_of_memory / group.ranks_on_machine();
+    const int64_t fair_budget =
+        std::atoll(mlp_system_info("memory_budget")) / group.ranks_on_machine();
     const int64_t budget = memory_budget == 0 ? fair_budget : memory_budget;
     group.together(
         [&] { share = make<Dataset>(mlp_dataset_open, path, budget, group.rank(), group.size()); });

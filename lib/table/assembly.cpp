@@ -138,25 +138,28 @@ std::optional<std::vector<std::int32_t>> one_hot_labels(const Columns& columns) 
   return labels;
 }
 
-void assemble(Parts parts, const std::vector<Index>& gaps, Data& data) {
+void assemble(Parts parts, const std::vector<Index>& gaps, const Request& request, Data& data) {
   const auto held = [&](const Columns& columns) {
     Block block = side_by_side(columns);
     data.arrays.push_back(block.matrix);
     return block;
   };
   const Block x = held(parts.features);
-  data.dataset =
-      client::make<client::Dataset>(mlp_dataset_create, x.matrix->type(), x.matrix->rows(),
-                                    x.data(), x.columns, x.matrix->columns());
+  const Index all = x.matrix->rows();
+  const Index first = all * request.share / request.shares;
+  const Index rows = all * (request.share + 1) / request.shares - first;
+  data.rows_read = rows + (request.share == 0 ? data.rows_read - all : 0);
+  data.dataset = client::make<client::Dataset>(mlp_dataset_create, x.matrix->type(), rows,
+                                               x.data(first), x.columns, x.matrix->columns());
   mlp_dataset* const dataset = data.dataset.get();
   if (parts.answers.classes > 0) {
     const auto labels =
         std::make_shared<std::vector<std::int32_t>>(std::move(parts.answers.labels));
     data.arrays.push_back(labels);
-    check(mlp_dataset_set_labels(dataset, labels->data(), parts.answers.classes));
+    check(mlp_dataset_set_labels(dataset, labels->data() + first, parts.answers.classes));
   } else if (!parts.answers.values.empty()) {
     const Block y = held(parts.answers.values);
-    check(mlp_dataset_set_targets(dataset, y.matrix->type(), y.data(), y.columns,
+    check(mlp_dataset_set_targets(dataset, y.matrix->type(), y.data(first), y.columns,
                                   y.matrix->columns()));
   }
   if (!parts.weight.empty()) {
@@ -164,7 +167,7 @@ void assemble(Parts parts, const std::vector<Index>& gaps, Data& data) {
     // Weights have no stride.
     replace_values(parts.weight[0], [](double weight) { return weight; });
     const Block weights = held(parts.weight);
-    check(mlp_dataset_set_weights(dataset, weights.matrix->type(), weights.data()));
+    check(mlp_dataset_set_weights(dataset, weights.matrix->type(), weights.data(first)));
   }
   check(mlp_dataset_set_schema(dataset, make_schema(parts, gaps).get()));
 }

@@ -57,7 +57,7 @@ Index drop_rows_without_target(Parts& parts, const std::string& path);
 std::optional<std::vector<std::int32_t>> one_hot_labels(const Columns& columns);
 
 // `gaps` is the number of gaps in each feature.
-void assemble(Parts parts, const std::vector<Index>& gaps, Data& data);
+void assemble(Parts parts, const std::vector<Index>& gaps, const Request& request, Data& data);
 
 // Opens the request's data if it is a dataset that libmlp wrote.
 std::optional<Data> open_dataset(const Request& request);

@@ -67,7 +67,7 @@ struct Block {
   Index first = 0;
   Index columns = 0;
 
-  [[nodiscard]] const void* data() const { return matrix->address(0, first); }
+  [[nodiscard]] const void* data(Index row) const { return matrix->address(row, first); }
 };
 // The columns side by side in the narrowest type, without a copy if they are like that already.
 Block side_by_side(const Columns& columns);

@@ -195,8 +195,9 @@ Data load(const Request& request, Names* objections) {
     }
   };
   if (std::optional<Data> data = open_dataset(request)) {
-    data->summary = {fmt::format("Data:     {}: {}, {}", request.data,
-                                 counted(data->rows_read, "row"), describe(data->dataset.get()))};
+    data->summary = {
+        fmt::format("Data:     {}: {}{}, {}", request.data, counted(data->rows_read, "row"),
+                    request.shares > 1 ? " in this share" : "", describe(data->dataset.get()))};
     return std::move(*data);
   }
   Names expected = request.labels.empty() ? list_items(request.target) : Names();
@@ -268,7 +269,7 @@ Data load(const Request& request, Names* objections) {
   parts.notes[notes::kFeatureColumns] = position_list(positions_of(parts.features));
   parts.notes[notes::kTargetColumns] = position_list(plan.targets);
   parts.notes[notes::kWeightColumn] = position_list(plan.weight);
-  if (objections == nullptr) assemble(std::move(parts), gaps, data);
+  if (objections == nullptr) assemble(std::move(parts), gaps, request, data);
   return data;
 }
 

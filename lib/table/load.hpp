@@ -13,7 +13,7 @@ namespace mlp::table {
 struct Data {
   std::vector<std::shared_ptr<const void>> arrays;  // what `dataset` points into
   client::Dataset dataset;
-  std::int64_t rows_read = 0;        // those left out for lack of a target too
+  std::int64_t rows_read = 0;  // of this share; share 0 counts those left out for lack of a target
   std::vector<std::string> summary;  // what was understood, in lines for the user
 };
 

@@ -172,7 +172,7 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
     data.summary.push_back("Gaps filled from the training rows: " + listed(filled));
   if (!unfilled.empty())
     data.summary.push_back("Gaps where the training file had none: " + listed(unfilled));
-  assemble(std::move(parts), gaps, data);
+  assemble(std::move(parts), gaps, request, data);
   return data;
 }
 

@@ -28,7 +28,7 @@ struct Request {
   std::string weight;
   std::string task;  // a value of the option "task"; empty lets the targets decide
   bool allow_external = false;
-  // For a libmlp dataset, as in mlp_dataset_open.
+  // As in mlp_dataset_open. Any other file is read whole before the share is taken.
   std::int64_t memory_budget = 0;
   int share = 0;
   int shares = 1;

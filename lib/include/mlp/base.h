@@ -65,6 +65,7 @@ MLP_API const char *mlp_version(void);
  *   "blas_threading"  "openmp", "pthread" or "serial"
  *   "blas_advice"     how to mend an OpenBLAS that is slower than it could be; else empty
  *   "threads"         the thread count used by default
+ *   "memory_budget"   the bytes of a dataset file that are held in memory by default
  * The text lasts until the thread's next call of this function. */
 MLP_API const char *mlp_system_info(const char *name);
 
