@@ -17,3 +17,5 @@ endif()
 
 add_executable(mlp_kernel_benchmarks kernels.cpp)
 target_link_libraries(mlp_kernel_benchmarks PRIVATE mlp_objects benchmark::benchmark)
+
+add_subdirectory(hpc)

@@ -41,3 +41,4 @@ target_include_directories(test_reference PRIVATE . ../lib/include)
 mlp_add_tests(unit test_reference mlp_objects)
 mlp_add_tests(api test_reference mlp::mlp hwy::hwy)
 target_include_directories(test_api PRIVATE ../lib) # for the list of instruction sets
+add_subdirectory(hpc)
