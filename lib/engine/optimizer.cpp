@@ -42,12 +42,13 @@ kernels::Learnable attach_optimizer(const Settings& settings, Parameters& parame
 }
 
 UpdateRule update_rule(const Settings& settings, double rate, Index step) {
+  // What is still "auto" here is PyTorch's default.
   const double beta2 = settings.beta2.value_or(is_adam(settings) ? 0.999 : 0.99);
   UpdateRule rule;
   rule.optimizer = settings.optimizer;
   rule.l2 = static_cast<float>(settings.l2);
   if (settings.optimizer == Optimizer::adamw)
-    rule.shrink = static_cast<float>(1 - rate * settings.weight_decay);
+    rule.shrink = static_cast<float>(1 - rate * settings.weight_decay.value_or(0.01));
   rule.momentum = static_cast<float>(settings.momentum);
   rule.nesterov = settings.nesterov;
   rule.mean_gain = static_cast<float>(1 - settings.beta1);

@@ -89,6 +89,10 @@ Settings read_settings(const Node& group) {
                                  : to_text(value->single<std::int64_t>());
     at_place(group.path(), [&] { option.set(settings, text); });
   }
+  if (const std::optional<Values> chosen = find_value(group, "chosen_automatically")) {
+    for (const std::string& name : list_items(chosen->single<std::string>()))
+      settings.chosen_automatically.insert(name);
+  }
   return settings;
 }
 

@@ -55,6 +55,9 @@ void write_settings(const GroupWriter& group, const Settings& settings) {
   for (const Option& option : option_table()) {
     std::visit([&](const auto& value) { group.set(option.name, value); }, option.get(settings));
   }
+  const std::vector<std::string_view> chosen(settings.chosen_automatically.begin(),
+                                             settings.chosen_automatically.end());
+  if (!chosen.empty()) group.set("chosen_automatically", joined(chosen));
 }
 
 void write_history(const GroupWriter& group, const History& history) {

@@ -42,7 +42,7 @@ HWY_INLINE void transpose_square(Vec (&rows)[kLanes]) {
 
 HWY_FLATTEN void multiply_direct(const Product& product) {
   const Product p = product;  // a copy that the stores cannot alias
-  if (p.rows == 1) return multiply_row(p, 0);
+  if (p.rows == 1) return multiply_row(p);
   // The tile takes three quarters of the registers; a row of b and a factor from a take the rest.
   constexpr int kMostVectors = std::min<int>(kRegisters / 8, kLanes == 4 ? 2 : 4);
   for_each_run<kMostVectors>(0, p.columns, [&](auto vectors, Index column) HWY_ATTR {

@@ -39,10 +39,10 @@ HWY_INLINE void forward_layer(const Layer& layer, Activation activation, const f
                         false};
   const float* const bias = parameters + layer.bias_offset;
   if (columns == kLanes) {
-    multiply_tile<1, 1>(product, 0, 0);
+    multiply_tile<1, 1, 4>(product, 0, 0);
     activate_tile(activation, {1, kLanes}, {outputs, 0}, bias, {slopes, 0});
   } else {
-    multiply_row(product, 0);
+    multiply_row(product);
     activate_tile(activation, {1, columns}, {outputs, 0}, bias, {slopes, 0});
   }
 }

@@ -40,11 +40,10 @@ HWY_INLINE void for_each_run(Index column, Index columns, const Use& use) {
   }
 }
 
-// kRows x kVectors of a product. A tile with few sums splits the depth to have more.
-template <int kRows, int kVectors>
+// kRows x kVectors of a product, with the depth dealt over kSplit sets of sums.
+template <int kRows, int kVectors, int kSplit = 1>
 HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
   constexpr int kSums = kRows * kVectors;
-  constexpr int kSplit = kSums >= kChains ? 1 : (kSums > 2 ? 2 : 4);
   float* const c = p.c.row(row) + column;
   const Index c_stride = p.c.stride;
   Vec sums[kSplit][kSums];
@@ -85,10 +84,10 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
   });
 }
 
-// One row of a product.
-HWY_INLINE void multiply_row(const Product& p, Index row) {
+// A product of one row. With few vectors it has too few sums, unless the depth is split.
+HWY_INLINE void multiply_row(const Product& p) {
   for_each_run<kChains>(0, p.columns, [&](auto vectors, Index column) HWY_ATTR {
-    multiply_tile<1, vectors()>(p, row, column);
+    multiply_tile<1, vectors(), (vectors() >= kChains ? 1 : vectors() > 2 ? 2 : 4)>(p, 0, column);
   });
 }
 

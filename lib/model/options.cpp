@@ -175,13 +175,13 @@ std::vector<Option> make_table() {
       option(loss, "class_weights", &S::class_weights, "none",
              "balanced, or a weight for each class, such as 1,5"),
 
-      option(optimizer, "optimizer", &S::optimizer, "adam", one_of<Optimizer>()),
+      option(optimizer, "optimizer", &S::optimizer, "adamw", one_of<Optimizer>()),
       option(optimizer, "lr", &S::lr, "auto", "learning rate", kPositive),
       option(optimizer, "momentum", &S::momentum, "0", "for sgd and rmsprop", kFraction),
       option(optimizer, "nesterov", &S::nesterov, "false", "Nesterov's form of sgd's momentum"),
       option(optimizer, "beta1", &S::beta1, "0.9", "decay of Adam's mean gradient", kFraction),
-      option(optimizer, "beta2", &S::beta2, "auto",
-             "decay of the mean squared gradient; auto is 0.999, or 0.99 for rmsprop", kFraction),
+      option(optimizer, "beta2", &S::beta2, "auto", "decay of the mean squared gradient",
+             kFraction),
       option(optimizer, "epsilon", &S::epsilon, "1e-8",
              "added to the root of the mean squared gradient", kPositive),
       option(optimizer, "lbfgs_memory", &S::lbfgs_memory, "10", "steps that L-BFGS remembers",
@@ -201,7 +201,7 @@ std::vector<Option> make_table() {
              "share of hidden units dropped in training", kFraction),
       option(regularisation, "l2", &S::l2, "0",
              "adds l2/2 times the sum of squared weights to the mean loss"),
-      option(regularisation, "weight_decay", &S::weight_decay, "0.01",
+      option(regularisation, "weight_decay", &S::weight_decay, "auto",
              "adamw shrinks weights by lr times this each step"),
       option(regularisation, "clip", &S::clip, "0",
              "largest norm of the whole gradient; 0 is no limit"),
@@ -277,6 +277,7 @@ std::string option_text(const OptionValue& value) {
 void Option::set(Settings& settings, std::string_view text) const {
   try {
     parse(settings, text);
+    settings.chosen_automatically.erase(name);
   } catch (const Error& error) {
     fail(error.status(), "option ", name, ": ", error.what());
   }

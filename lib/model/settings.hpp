@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "core/index.hpp"
@@ -65,7 +67,7 @@ struct Settings {
 
   double dropout{};
   double l2{};
-  double weight_decay{};
+  std::optional<double> weight_decay;
   double clip{};
 
   std::optional<Index> batch;
@@ -84,6 +86,10 @@ struct Settings {
   std::int64_t seed{};
   Index threads{};
   EngineChoice engine{};
+
+  // The options whose "auto" the latest run settled. Resuming it keeps their values; any other
+  // training chooses afresh.
+  std::set<std::string> chosen_automatically;
 };
 
 }  // namespace mlp

@@ -1,6 +1,6 @@
 #include "train/defaults.hpp"
 
-#include <bit>
+#include <algorithm>
 #include <cmath>
 
 namespace mlp::train {
@@ -25,6 +25,20 @@ void keep_network(const Settings& own, Settings& settings) {
     settings.loss = own.loss;
 }
 
+// A number that reads well in a checkpoint.
+double two_digits(double value) {
+  if (value == 0) return 0;
+  const double unit = std::pow(10, 1 - std::floor(std::log10(value)));
+  return std::round(value * unit) / unit;
+}
+
+// Wider and deeper networks need shorter steps.
+double tuned_rate(const Topology& topology) {
+  const auto width = static_cast<double>(std::max<Index>(64, topology.widest()));
+  const auto depth = static_cast<double>(std::max<Index>(3, std::ssize(topology.layers())));
+  return two_digits(0.01 * std::sqrt(64 / width * 3 / depth));
+}
+
 void refuse(bool contradiction, const char* why) {
   if (contradiction) fail(MLP_ERROR_ARGUMENT, why);
 }
@@ -43,8 +57,9 @@ Settings settings_for(const Model& model, const Options& options) {
          "momentum is for the optimizers sgd and rmsprop; Adam's is beta1");
   refuse(settings.nesterov && (optimizer != Optimizer::sgd || settings.momentum == 0),
          "nesterov needs the optimizer sgd and a momentum above 0");
-  refuse(options.has("weight_decay") && settings.weight_decay > 0 && optimizer != Optimizer::adamw,
-         "weight_decay is for the optimizer adamw; the others take l2");
+  refuse(
+      options.has("weight_decay") && settings.weight_decay > 0.0 && optimizer != Optimizer::adamw,
+      "weight_decay is for the optimizer adamw; the others take l2");
   refuse(optimizer == Optimizer::lbfgs && (settings.dropout > 0 || settings.clip > 0),
          "the optimizer lbfgs needs exact gradients: it takes neither dropout nor clip");
   refuse(settings.label_smoothing > 0 && model.task() == Task::regression,
@@ -60,9 +75,7 @@ Settings settings_for(const Model& model, const Options& options) {
     fail(MLP_ERROR_ARGUMENT, "there are ", weights.given.size(), " class_weights for ",
          model.classes(), " classes");
   }
-  // A rate that was settled for one optimizer is no good for another.
-  if (optimizer != model.settings.optimizer && !options.has("lr") && !options.has("recipe"))
-    settings.lr.reset();
+  if (optimizer != model.settings.optimizer) unsettle(settings);
   return settings;
 }
 
@@ -76,19 +89,60 @@ double usual_rate(const Model& model) {
   }
 }
 
+// docs/training.md gives these rules in words. Their constants were chosen on the sets that
+// docs/performance.md names, and checked on others.
 void settle_run(Model& model, Index rows, bool has_validation_set) {
   Settings& settings = model.settings;
-  const auto settle = [](auto& setting, auto value) {
-    if (!setting) setting = value;
+  const auto settle = [&](const char* name, auto& setting, auto value) {
+    if (setting) return;
+    setting = value;
+    settings.chosen_automatically.insert(name);
   };
-  if (has_validation_set) settings.validation = 0;
-  settle(settings.validation, rows >= 1000 ? 0.1 : 0.0);
-  const bool validates = has_validation_set || *settings.validation > 0;
-  settle(settings.lr, usual_rate(model));
-  settle(settings.batch, Index{64});
-  settle(settings.epochs, Index{200});
-  settle(settings.patience, Index{validates ? 10 : 0});
-  settle(settings.schedule, Schedule::constant);
+  const auto count = static_cast<double>(std::max<Index>(rows, 1));
+  const bool full_batch = settings.optimizer == Optimizer::lbfgs;
+  const bool tuned = !settings.lr && settings.optimizer == Optimizer::adamw;
+  // With the length of the run free too, a short cosine run under weight decay beats early
+  // stopping, and needs no rows held out.
+  const bool planned =
+      tuned && !settings.epochs && settings.schedule.value_or(Schedule::cosine) == Schedule::cosine;
+
+  const auto root = static_cast<Index>(std::exp2(std::round(std::log2(count) / 2)));
+  settle("batch", settings.batch,
+         full_batch ? Index{MLP_MAX_ROWS} : std::clamp<Index>(root, 16, 256));
+  const double steps = std::ceil(count / static_cast<double>(*settings.batch));
+  const double planned_epochs =
+      std::max({10.0, 300 / steps, 45 * std::min(1.0, std::sqrt(1e4 / count))});
+  settle("epochs", settings.epochs, planned ? static_cast<Index>(planned_epochs) : Index{200});
+  settle("schedule", settings.schedule,
+         planned ? Schedule::cosine
+         : tuned ? Schedule::plateau
+                 : Schedule::constant);
+  settle("lr", settings.lr, tuned ? tuned_rate(model.topology) : usual_rate(model));
+  if (tuned) {
+    settle("beta2", settings.beta2, 0.99);
+    // The fewer the rows, the more an epoch shrinks the weights.
+    const double per_epoch = 20 * std::min(1.0, std::pow(1000 / count, 0.7));
+    settle("weight_decay", settings.weight_decay, two_digits(std::min(3.0, per_epoch / steps)));
+  }
+
+  const bool stops_early = settings.patience ? *settings.patience > 0 : !planned;
+  double held_out =
+      stops_early && rows >= (settings.patience ? 20 : 100) ? std::min(0.1, 1e4 / count) : 0;
+  if (!stops_early && !settings.patience && rows >= 10000)
+    held_out = std::min(0.05, 2000 / count);  // to report
+  const bool validation_given = has_validation_set || settings.validation > 0.0;
+  settle("validation", settings.validation, has_validation_set ? 0 : two_digits(held_out));
+  const Index patience =
+      settings.schedule == Schedule::cosine ? std::max<Index>(10, *settings.epochs / 2) : 25;
+  settle("patience", settings.patience,
+         validation_given || (stops_early && *settings.validation > 0) ? patience : 0);
+}
+
+void unsettle(Settings& settings) {
+  while (!settings.chosen_automatically.empty()) {
+    const auto name = settings.chosen_automatically.extract(settings.chosen_automatically.begin());
+    find_option(name.value()).set(settings, "auto");
+  }
 }
 
 }  // namespace mlp::train

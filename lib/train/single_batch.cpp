@@ -56,6 +56,7 @@ double Trainer::step(const Schema& schema, const Rows& batch) {
   if (settings.optimizer == Optimizer::lbfgs)
     fail(MLP_ERROR_ARGUMENT, "the optimizer lbfgs takes no single steps");
   const Index total = bind_batch(schema, batch);
+  unsettle(model_.settings);
   TrainingState& state = model_.state;
   const engine::Feed feed{model_, binding_, batch, &weighting_};
   const Selection rows = Selection::first(batch.count);

@@ -25,9 +25,8 @@ void about_validation(const std::function<void()>& work) {
 
 }  // namespace
 
-Trainer::Trainer(Model& model, const Options& options)
-    : model_(model), asked_(settings_for(model, options)) {
-  model.settings = asked_;
+Trainer::Trainer(Model& model, const Options& options) : model_(model) {
+  model.settings = settings_for(model, options);
 }
 
 void Trainer::set_group(const Group& group) {
@@ -74,7 +73,7 @@ RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation) {
   group_.together([&] {
     Subset all(model_, dataset);
     const std::vector<Index> counts = check_and_count(all, model_.classes());
-    if (*model_.settings.validation > 0) {
+    if (validation == nullptr && *model_.settings.validation > 0) {
       Split split = split_rows(model_, all, counts, *model_.settings.validation, group_.rank());
       data.emplace(RunData{std::move(split.training), std::move(split.validation)});
     } else {
@@ -107,12 +106,7 @@ RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation) {
 }
 
 StopReason Trainer::fit(const Dataset& dataset, const Dataset* validation) {
-  const Settings before = model_.settings;
-  model_.settings = asked_;
-  if (model_.scaling_is_final) {
-    model_.settings.scale = before.scale;
-    model_.settings.target_scale = before.target_scale;
-  }
+  unsettle(model_.settings);
   adopt_names(dataset);
   align_group();
   const RunData data = prepare(dataset, validation);

@@ -72,7 +72,6 @@ class Trainer {
   [[noreturn]] void explain_bad_loss(const Schema& schema, const Rows& batch) const;
 
   Model& model_;
-  Settings asked_;  // with "auto" unsettled, so that each fit settles it afresh
   Group group_;
   engine::GroupSum group_sum_;
   bool group_is_aligned_ = true;

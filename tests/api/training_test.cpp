@@ -8,9 +8,9 @@ namespace {
 using namespace support;
 
 // Settings under which nothing but the test's own choices has an effect.
-const Settings kPlain{{"hidden", "24"},         {"validation", "0"}, {"patience", "0"},
-                      {"schedule", "constant"}, {"dropout", "0"},    {"l2", "0"},
-                      {"epochs", "5"},          {"batch", "16"}};
+const Settings kPlain{{"hidden", "24"},  {"optimizer", "adam"},    {"validation", "0"},
+                      {"patience", "0"}, {"schedule", "constant"}, {"dropout", "0"},
+                      {"l2", "0"},       {"epochs", "5"},          {"batch", "16"}};
 
 struct Scaling {
   Numbers offset, scale;
@@ -43,6 +43,13 @@ TEST(Training, ASetTooSmallToSplitStillTrains) {
   EXPECT_EQ(metric(train(problem.classification(), {}), problem.classification(), "accuracy"), 1);
   EXPECT_GT(mlp_model_epochs(train(problem.classification(), {{"validation", "0.5"}}).get()), 0);
   EXPECT_GT(mlp_model_epochs(train(Problem(1, 3, 2).regression(), {}).get()), 0);
+}
+
+TEST(Training, LearnsXorWithTheDefaults) {
+  Problem problem(4, 2, 2);
+  problem.x = {0, 0, 0, 1, 1, 0, 1, 1};
+  problem.labels = {0, 1, 1, 0};
+  EXPECT_LT(metric(train(problem.classification(), {}), problem.classification(), "loss"), 0.1);
 }
 
 TEST(Training, TheSameSeedAndThreadsGiveTheSameBits) {
@@ -287,6 +294,19 @@ TEST(SingleSteps, AreTheStepsOfARunEvenWhenABatchLacksClasses) {
       EXPECT_NEAR(mean, history(whole)[0], 1e-9);
     }
   }
+}
+
+TEST(SingleSteps, DoNotInheritWhatWasChosenForARun) {
+  const Scratch scratch;
+  const Problem problem(100, 5, 3);
+  ok(mlp_model_save(train(problem.regression(), {{"batch", "20"}}).get(),
+                    scratch.path("model.h5").c_str()));
+  const auto model = make<Model>(mlp_model_load, scratch.path("model.h5").c_str());
+  EXPECT_STREQ(mlp_model_option(model.get(), "schedule"), "cosine");
+  ok(mlp_trainer_step(make_trainer(model).get(), problem.regression().get(), nullptr));
+  for (const char* name : {"lr", "weight_decay", "schedule"})
+    EXPECT_STREQ(mlp_model_option(model.get(), name), "auto");
+  EXPECT_STREQ(mlp_model_option(model.get(), "batch"), "20");
 }
 
 TEST(SingleSteps, SmallNetworksTakeTheSameStepsOnBothEngines) {
