@@ -23,8 +23,10 @@ bool is_marked(std::string_view field) {
 
 }  // namespace
 
-bool Record::next() {
-  while (const std::optional<std::string_view> line = lines_.next()) {
+bool Record::next(Index last_line) {
+  while (lines_.number() < last_line) {
+    const std::optional<std::string_view> line = lines_.next();
+    if (!line) break;
     line_ = lines_.number();
 
     // libcsv knows the rules of quoting. Most rows have no quotes, or only a pair around a plain

@@ -15,8 +15,9 @@ class Record {
  public:
   Record(Lines& lines, char delimiter) : lines_(lines), delimiter_(delimiter) {}
 
-  // Moves to the next row that has a field with something in it; false at the end of the text.
-  bool next();
+  // Moves to the next row that has a field with something in it; false at the end of the text,
+  // or after `last_line`.
+  bool next(Index last_line = INT64_MAX);
 
   [[nodiscard]] Index size() const { return size_; }
   // With any padding.

@@ -39,7 +39,8 @@ void read_rows(Lines& lines, Index skipped, const Gaps& gaps, Budget budget, Sam
   Record record(lines, sample.delimiter);
   Index rows = 0;
   Index cells = 0;
-  while (rows < budget.rows && (cells < budget.cells || rows < kFewestRows) && record.next()) {
+  while (rows < budget.rows && (cells < budget.cells || rows < kFewestRows) &&
+         record.next(skipped + kMaxLeadingLines)) {
     // Of a long preamble only the end matters, where the names of the columns may be.
     const bool comment = record.marked() && (trimmed(record[0]).size() < 2 || record[0][1] == ' ');
     if (comment && std::ssize(sample.rows) > rows + kMostComments) {
@@ -140,6 +141,11 @@ Sample take_sample(Lines& lines, Index skipped, std::optional<char> delimiter, c
   Sample sample{delimiter ? *delimiter : best_delimiter(lines, skipped, gaps), 0, {}};
   read_rows(lines, skipped, gaps, kFull, sample);
   const std::vector<const SampleRow*> rows = plain_rows(sample);
+  if (rows.size() < 2 && lines.number() >= skipped + kMaxLeadingLines) {
+    fail(MLP_ERROR_LIMIT,
+         "{} has no table within the limit of its first {} lines; --skip passes over more",
+         lines.path(), kMaxLeadingLines);
+  }
   if (rows.empty()) fail(MLP_ERROR_DATA, "{} has no rows", lines.path());
   sample.fields = commonest_size(rows);
   for (SampleRow& row : sample.rows) {

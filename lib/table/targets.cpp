@@ -156,17 +156,17 @@ void check_categories(const Column& column, const std::string& path) {
     fail(MLP_ERROR_DATA, "{}, {} {}. {}, or take them as categories with --categorical {}", path,
          column.title(), finding, remedy, shown(column.reference()));
   };
-  const std::string ignore = "Leave it out with --ignore " + shown(column.reference());
+  const std::string ignore = " it out with --ignore " + shown(column.reference());
   const Index count = std::ssize(words);
   if (count > 12 &&
       std::count_if(words.begin(), words.end(), begins_with_a_number) * 10 >= count * 9) {
     object(
         fmt::format("has values such as {}, which are no plain numbers", shown(words[count / 2])),
-        "Make them numbers. " + ignore);
+        "Make them numbers, leave" + ignore);
   }
   if (count > std::max(kFewValues, column.rows() / 2)) {
     object(fmt::format("has {} different texts in {}", count, counted(column.rows(), "row")),
-           ignore);
+           "Leave" + ignore);
   }
   // Single letters and genotypes such as Aa differ by case on purpose.
   std::map<std::string, const std::string*> by_letters;

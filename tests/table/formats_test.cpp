@@ -204,6 +204,9 @@ TEST_F(Reading, FeaturesTakeTheNarrowestTypeThatKeepsThem) {
 }
 
 TEST_F(Reading, LimitsAreRefusedByName) {
+  const std::string blank(mlp::table::kMaxLeadingLines, '\n');
+  EXPECT_THAT(refusal(blank + "1,a\n2,b\n"), HasSubstr("limit of its first 100000 lines"));
+  EXPECT_EQ(load("1,a\n2,b\n" + blank + "3,a\n").x, (Numbers{1, 2, 3}));
   EXPECT_THAT(refusal(std::string(mlp::table::kMaxColumns, ',')),
               HasSubstr("limit of 1048576 columns"));
   EXPECT_THAT(refusal(std::string(mlp::table::kMaxRowBytes + 1, '1')),
