@@ -28,7 +28,7 @@ Exit run(const Arguments& arguments) {
       network.columns, [](const exchange::Column& column) { return !column.categories.empty(); });
   const exchange::OnnxFile onnx = exchange::write_onnx(std::move(network), wanted);
   OutputFile file(path, file_flags(arguments));
-  file.write(onnx.bytes);
+  file.write({onnx.bytes.data(), onnx.bytes.size()});
   file.commit();
 
   const auto type = [](bool wide) { return wide ? "float64" : "float32"; };

@@ -17,6 +17,3 @@ target_link_libraries(mlp_exchange PUBLIC mlp::mlp fmt::fmt
   PRIVATE ${MLP_ONNX_LIBRARY} protobuf::libprotobuf ${MLP_ZIP_LIBRARY} nlohmann_json::nlohmann_json)
 # Designated initialisers leave the other members at their defaults on purpose.
 target_compile_options(mlp_exchange PRIVATE -Wno-missing-field-initializers)
-# Only a few files loop over weights; the rest compile in half the time at -O1.
-list(FILTER sources EXCLUDE REGEX "/(chain|shape|onnx_graph)\\.cpp$")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

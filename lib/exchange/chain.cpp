@@ -91,7 +91,7 @@ void Chain::scale_inputs() {
   }
 }
 
-void Chain::dense(std::vector<float> weight, Index outputs, std::vector<float> bias) {
+void Chain::dense(Floats weight, Index outputs, Floats bias) {
   check_width(outputs);
   if (std::ssize(network_.layers) == MLP_MAX_LAYERS) {
     fail(MLP_ERROR_LIMIT, "the layers are past the limit of {}", Index{MLP_MAX_LAYERS});
@@ -112,7 +112,7 @@ void Chain::add_identity_layer() {
          "those are past the limit of {}",
          identity_weights_, kMaxIdentityWeights);
   }
-  std::vector<float> weight(width() * width());
+  Floats weight(width() * width());
   for (Index unit = 0; unit < width(); ++unit) weight[unit * width() + unit] = 1;
   dense(std::move(weight), width(), {});
 }

@@ -43,7 +43,7 @@ class Chain {
   void map(std::span<const UnitMap> maps);
   void multiply(double factor);
   // `weight` is (outputs, width()). Without a `bias`, a shift that follows at once is taken as one.
-  void dense(std::vector<float> weight, Index outputs, std::vector<float> bias);
+  void dense(Floats weight, Index outputs, Floats bias);
   // One of libmlp's activations, or "log_softmax", "selu" or "celu".
   void activate(std::string_view name, std::optional<double> alpha = {});
   // A leaky ReLU with a slope for each unit; they must all be the same.

@@ -17,11 +17,12 @@ class ExternalData {
 
   explicit ExternalData(const std::filesystem::path& model);
 
-  template <class Value>
-  std::vector<Value> read(const Entries& entries, Index count) {
-    std::ifstream file = open(entries, count, sizeof(Value));
-    std::vector<Value> values(count);
-    if (!file.read(reinterpret_cast<char*>(values.data()), count * sizeof(Value))) {
+  template <class List>
+  List read(const Entries& entries, Index count) {
+    constexpr Index kValueBytes = sizeof(typename List::value_type);
+    std::ifstream file = open(entries, count, kValueBytes);
+    List values(count);
+    if (!file.read(reinterpret_cast<char*>(values.data()), count * kValueBytes)) {
       fail(MLP_ERROR_FILE, "cannot read '{}'", entries.at("location"));
     }
     return values;

@@ -19,7 +19,7 @@ enum class Precision {
 };
 
 struct OnnxFile {
-  std::string bytes;
+  Bytes bytes;
   bool float64_input = false;
   bool float64_output = false;
   std::string output_name;

@@ -37,13 +37,21 @@ std::string snake_case(const std::string& name) {
   return result;
 }
 
-// A class of the user's own need not do what Keras's class of that name does.
+// A class or function of the user's own need not do what Keras's of that name does.
+bool is_own(const json& entry) {
+  const json& module = member(entry, "module");
+  const std::string name = module.is_string() ? module.get<std::string>() : "";
+  return name.find("keras") == std::string::npos && !name.starts_with("tensorflow");
+}
+
 std::string class_of(const json& entry) {
   const std::string name = entry.at("class_name");
-  const json& module = member(entry, "module");
-  const bool own = member(entry, "registered_name").is_string() &&
-                   !(module.is_string() && module.get<std::string>().find("keras") != name.npos);
-  return own ? "custom " + name : name;
+  return member(entry, "registered_name").is_string() && is_own(entry) ? "custom " + name : name;
+}
+
+bool is_model(const json& entry) {
+  const std::string kind = class_of(entry);
+  return kind == "Sequential" || kind == "Functional" || kind == "Model";
 }
 
 void collect_numbers(const json& value, std::vector<double>& numbers) {
@@ -139,10 +147,8 @@ class Parser {
   }
 
   void add_layer(const json& entry, const LayerPlace& place) {
+    if (is_model(entry)) return add_model(entry, place);
     const std::string kind = class_of(entry);
-    if (kind == "Sequential" || kind == "Functional" || kind == "Model") {
-      return add_model(entry, place);
-    }
     const json& config = entry.at("config");
     note_input(member(config, "batch_shape"));
     note_input(member(config, "batch_input_shape"));
@@ -158,7 +164,10 @@ class Parser {
     // An activation is a name, a function or a layer of its own.
     const json& activation = member(config, "activation");
     const json& details = member(activation, "config");
-    if (details.is_string()) layer.texts["activation"] = "custom " + details.get<std::string>();
+    if (!activation.is_null() && !activation.is_string() && !details.is_object()) {
+      const std::string name = details.is_string() ? details.get<std::string>() : "function";
+      layer.texts["activation"] = is_own(activation) ? "custom " + name : name;
+    }
     model.layers.push_back(std::move(layer));
     if (details.is_object()) {
       LayerPlace nowhere = place;  // the weights of the layer itself are not the activation's
@@ -189,7 +198,7 @@ std::string KerasLayer::text(std::string_view key) const {
 
 KerasModel parse_keras(const std::string& config, const std::string& training) try {
   const json root = parse_json(config);
-  if (!root.at("config").is_array() && !root.at("config").contains("layers")) {
+  if (!is_model(root)) {
     fail(MLP_ERROR_FORMAT, "the model is of the class {}, whose code the file does not hold",
          root.at("class_name").get<std::string>());
   }

@@ -27,8 +27,7 @@ class LayerReader {
                              layer.number("negative_slope", layer.number("alpha", 0.3)));
     }
     if (kind == "ELU") return chain_.activate("elu", layer.number("alpha", 1));
-    if (kind == "PReLU")
-      return chain_.parametric_relu(weights_.of(layer.place, 1)[0].values<double>());
+    if (kind == "PReLU") return chain_.parametric_relu(weights_.of(layer.place, 1)[0].numbers());
     if (kind == "Softmax" && axes(layer) == std::set{row_.size() - 1}) {
       return add_activation("softmax");
     }
@@ -55,8 +54,8 @@ class LayerReader {
       fail(MLP_ERROR_FORMAT, "its weights, of shape ({}), do not fit {} inputs and {} units",
            fmt::join(shape, ", "), chain_.width(), layer.number("units", 0));
     }
-    chain_.dense(transposed(weights[0].values<float>(), shape[0], shape[1]), shape[1],
-                 has_bias ? weights[1].values<float>() : std::vector<float>());
+    chain_.dense(transposed(weights[0].as<Floats>(), shape[0], shape[1]), shape[1],
+                 has_bias ? weights[1].as<Floats>() : Floats());
     row_.back() = shape[1];
     add_activation(layer.text("activation"));
   }
@@ -66,6 +65,8 @@ class LayerReader {
                                                       "sigmoid",  "tanh",    "gelu",       "silu",
                                                       "softplus", "softmax", "log_softmax"};
     if (name.empty() || name == "linear") return;
+    if (name.ends_with("softmax_v2"))
+      return add_activation(name.substr(0, name.size() - 3));  // tf.nn
     if (name.ends_with("softmax")) require_flat(row_, chain_.width());
     if (kSameName.contains(name)) return chain_.activate(name);
     if (name == "swish") return chain_.activate("silu");
@@ -107,7 +108,7 @@ class LayerReader {
     const bool centres = layer.number("center", 1) != 0;
     const std::vector<Weight> weights = weights_.of(layer.place, 2 + scales + centres);
     auto weight = weights.begin();
-    const auto next = [&] { return per_unit((weight++)->values<double>(), axes(layer)); };
+    const auto next = [&] { return per_unit((weight++)->numbers(), axes(layer)); };
     const std::vector<double> gamma = scales ? next() : std::vector(chain_.width(), 1.0);
     const std::vector<double> beta = centres ? next() : std::vector(chain_.width(), 0.0);
     const std::vector<double> mean = next();
@@ -119,8 +120,8 @@ class LayerReader {
     std::vector<double> variance = layer.list("variance");
     if (mean.empty()) {
       const std::vector<Weight> weights = weights_.of(layer.place, 3);  // the third is a count
-      mean = weights[0].values<double>();
-      variance = weights[1].values<double>();
+      mean = weights[0].numbers();
+      variance = weights[1].numbers();
     }
     mean = per_unit(mean, axes(layer));
     variance = per_unit(variance, axes(layer));
@@ -215,8 +216,9 @@ Network read_keras_zip(const std::filesystem::path& path) {
          "this zip archive has no config.json, so it is no .keras file; a PyTorch checkpoint needs "
          "torch.onnx.export first");
   }
-  const KerasModel model = parse_keras(zip.read("config.json", kMaxConfigBytes), "");
-  const std::string bytes = zip.read("model.weights.h5", kMaxWeightBytes);
+  const Bytes config = zip.read("config.json", kMaxConfigBytes);
+  const KerasModel model = parse_keras({config.begin(), config.end()}, "");
+  const Bytes bytes = zip.read("model.weights.h5", kMaxWeightBytes);
   const auto archive = make<client::Archive>(mlp_archive_open_memory, bytes.data(), bytes.size());
   return read_keras(model, KerasWeights(archive.get(), KerasWeights::Layout::by_class));
 }

@@ -11,15 +11,16 @@ struct Weight {
   Shape shape;
   client::Array array;
 
-  template <class Number>
-  [[nodiscard]] std::vector<Number> values() const {
+  template <class List>
+  [[nodiscard]] List as() const {
     const auto convert = [&](const auto* first) {
-      return std::vector<Number>(first, first + mlp_array_size(array.get()));
+      return List(first, first + mlp_array_size(array.get()));
     };
     const void* data = mlp_array_data(array.get());
     return mlp_array_type(array.get()) == MLP_FLOAT32 ? convert(static_cast<const float*>(data))
                                                       : convert(static_cast<const double*>(data));
   }
+  [[nodiscard]] std::vector<double> numbers() const { return as<std::vector<double>>(); }
 };
 
 // A layer's place among the nested models that hold it, outermost first.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "exchange/errors.hpp"
+#include "exchange/storage.hpp"
 
 namespace mlp::exchange {
 
@@ -17,8 +18,8 @@ using Index = std::int64_t;
 struct DenseLayer {
   Index inputs = 0;
   Index outputs = 0;
-  std::vector<float> weight;  // (outputs, inputs)
-  std::vector<float> bias;
+  Floats weight;  // (outputs, inputs)
+  Floats bias;
   std::string activation = "identity";  // libmlp's name for it, or "log_softmax"
 };
 

@@ -190,7 +190,7 @@ void ColumnTracer::connect(const std::string& value, Network& network) const {
   if (inputs * layer.outputs > MLP_MAX_PARAMETERS) {
     fail(MLP_ERROR_LIMIT, "the weights are past the limit of {}", Index{MLP_MAX_PARAMETERS});
   }
-  std::vector<float> weight(layer.outputs * inputs);  // zero for an input that the graph drops
+  Floats weight(layer.outputs * inputs);  // zero for an input that the graph drops
   for (Index output = 0; output < layer.outputs; ++output) {
     for (Index unit = 0; unit < layer.inputs; ++unit) {
       weight[output * inputs + places[unit]] = layer.weight[output * layer.inputs + unit];

@@ -22,9 +22,9 @@ constexpr const char* kDescriptionKey = "mlp";
 constexpr int kIrVersion = 7;  // the oldest that has the operator set we write
 
 // The elements are in `listed`, in the raw bytes or in another file.
-template <class Stored, class List>
-std::vector<Stored> elements(const Proto& proto, const List& listed, Index count,
-                             ExternalData& external) {
+template <class List, class Field>
+List elements(const Proto& proto, const Field& listed, Index count, ExternalData& external) {
+  using Stored = typename List::value_type;
   const auto require = [&](std::size_t held) {
     if (held == static_cast<std::size_t>(count)) return;
     fail(MLP_ERROR_FORMAT, "it declares {} values but holds {}", count, held);
@@ -32,14 +32,14 @@ std::vector<Stored> elements(const Proto& proto, const List& listed, Index count
   if (proto.data_location() == Proto::EXTERNAL) {
     ExternalData::Entries entries;
     for (const auto& entry : proto.external_data()) entries[entry.key()] = entry.value();
-    return external.read<Stored>(entries, count);
+    return external.read<List>(entries, count);
   }
   if (proto.raw_data().empty()) {
     require(listed.size());
     return {listed.begin(), listed.end()};
   }
   require(proto.raw_data().size() / sizeof(Stored));
-  std::vector<Stored> values(count);
+  List values(count);
   if (count > 0) std::memcpy(values.data(), proto.raw_data().data(), count * sizeof(Stored));
   return values;
 }
@@ -54,15 +54,19 @@ Tensor to_tensor(const Proto& proto, ExternalData& external) {
   };
   switch (proto.data_type()) {
     case Proto::FLOAT:
-      tensor.floats = elements<float>(proto, proto.float_data(), count, external);
+      tensor.floats = elements<Floats>(proto, proto.float_data(), count, external);
       break;
     case Proto::DOUBLE:
-      tensor.doubles = elements<double>(proto, proto.double_data(), count, external);
+      tensor.doubles = elements<std::vector<double>>(proto, proto.double_data(), count, external);
       break;
-    case Proto::INT64: widen(elements<Index>(proto, proto.int64_data(), count, external)); break;
-    case Proto::INT32: widen(elements<int>(proto, proto.int32_data(), count, external)); break;
+    case Proto::INT64:
+      widen(elements<std::vector<Index>>(proto, proto.int64_data(), count, external));
+      break;
+    case Proto::INT32:
+      widen(elements<std::vector<int>>(proto, proto.int32_data(), count, external));
+      break;
     case Proto::BOOL:
-      widen(elements<std::uint8_t>(proto, proto.int32_data(), count, external));
+      widen(elements<std::vector<std::uint8_t>>(proto, proto.int32_data(), count, external));
       break;
     case Proto::STRING:
       tensor.texts.assign(proto.string_data().begin(), proto.string_data().end());
@@ -119,13 +123,18 @@ Port to_port(const onnx::ValueInfoProto& proto) {
 }
 
 onnx::ModelProto parse(const std::filesystem::path& path) {
-  if (const auto bytes = std::filesystem::file_size(path); bytes > kMaxFileBytes) {
+  const std::uintmax_t bytes = std::filesystem::file_size(path);
+  if (bytes > kMaxFileBytes) {
     fail(MLP_ERROR_LIMIT, "{} bytes are past ONNX's limit of 2 GiB", bytes);
   }
-  std::ifstream file(path, std::ios::binary);
+  Bytes content(bytes);
+  if (!std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content))) {
+    fail(MLP_ERROR_FILE, "it cannot be read");
+  }
   onnx::ModelProto model;
   // The operator sets follow the graph, so a file that ends neatly after the graph lacks them.
-  if (!model.ParseFromIstream(&file) || !model.has_graph() || model.opset_import().empty()) {
+  if (!model.ParseFromArray(content.data(), static_cast<int>(bytes)) || !model.has_graph() ||
+      model.opset_import().empty()) {
     fail(MLP_ERROR_FORMAT, "it is truncated, or neither an ONNX nor a Keras model");
   }
   if (model.graph().node_size() > kMaxNodes) {
@@ -207,7 +216,7 @@ Graph read_graph(const std::filesystem::path& path) {
   return graph;
 }
 
-std::string serialise_graph(Graph graph) {
+Bytes serialise_graph(Graph graph) {
   onnx::ModelProto model;
   model.set_ir_version(kIrVersion);
   model.set_producer_name(kProducer);
@@ -231,10 +240,13 @@ std::string serialise_graph(Graph graph) {
       }
     }
   }
-  if (const std::size_t bytes = model.ByteSizeLong(); bytes > kMaxFileBytes) {
+  const std::size_t bytes = model.ByteSizeLong();
+  if (bytes > kMaxFileBytes) {
     fail(MLP_ERROR_LIMIT, "the model needs {} bytes, which is past ONNX's limit of 2 GiB", bytes);
   }
-  return model.SerializeAsString();
+  Bytes content(bytes);
+  model.SerializeWithCachedSizesToArray(reinterpret_cast<std::uint8_t*>(content.data()));
+  return content;
 }
 
 }  // namespace mlp::exchange

@@ -11,7 +11,7 @@ std::vector<double> Tensor::numbers() const {
   return doubles;
 }
 
-std::vector<float> Tensor::as_floats() const {
+Floats Tensor::as_floats() const {
   if (!floats.empty()) return floats;
   const std::vector<double> values = numbers();
   return {values.begin(), values.end()};

@@ -19,7 +19,7 @@ inline bool is_real(Element element) {
 // A constant, or the value of an attribute. One of the four lists holds its elements.
 struct Tensor {
   Shape shape;
-  std::vector<float> floats;
+  Floats floats;
   std::vector<double> doubles;
   std::vector<Index> integers;
   std::vector<std::string> texts;
@@ -27,7 +27,7 @@ struct Tensor {
   [[nodiscard]] bool is_real() const { return !floats.empty() || !doubles.empty(); }
   // The elements, converted. Text is no number, and is refused.
   [[nodiscard]] std::vector<double> numbers() const;
-  [[nodiscard]] std::vector<float> as_floats() const;
+  [[nodiscard]] Floats as_floats() const;
   [[nodiscard]] std::vector<std::string> as_texts() const;
   // Throws unless there is exactly one.
   [[nodiscard]] double number() const;
@@ -81,6 +81,6 @@ struct Graph {
 
 // Constant nodes come back as constants. External data is read, from the model's folder only.
 Graph read_graph(const std::filesystem::path& path);
-std::string serialise_graph(Graph graph);
+Bytes serialise_graph(Graph graph);
 
 }  // namespace mlp::exchange

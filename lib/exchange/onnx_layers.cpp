@@ -19,13 +19,13 @@ void add_product(const Graph& graph, const Node& node, Flow& flow, Chain& chain)
   if (const Index inputs = matrix->shape[by_outputs ? 1 : 0]; inputs != flow.width) {
     fail(MLP_ERROR_FORMAT, "it takes {} values but gets {}", inputs, flow.width);
   }
-  std::vector<float> weight = matrix->as_floats();
+  Floats weight = matrix->as_floats();
   if (!by_outputs) weight = transposed(weight, flow.width, outputs);
   if (const auto alpha = static_cast<float>(node.real("alpha", 1)); alpha != 1) {
     for (float& value : weight) value *= alpha;
   }
   flow.shape.back() = flow.width = outputs;
-  std::vector<float> bias;
+  Floats bias;
   if (node.has_input(2)) {
     const double beta = node.real("beta", 1);
     for (const double value : flow.per_unit(graph.constant(node, 2))) {
@@ -49,11 +49,13 @@ void add_softmax(const Graph& graph, const Node& node, const Flow& flow, Chain& 
 // Max(x, 0) and Clip(x, 0, infinity).
 bool is_relu(const Graph& graph, const Node& node) {
   constexpr double kHighest = std::numeric_limits<float>::max();
+  if (node.op == "Max" && node.inputs.size() == 2) {
+    return graph.constant(node, graph.find_constant(node, 0) != nullptr ? 0 : 1).number() == 0;
+  }
   const auto bound = [&](std::size_t input, std::string_view attribute, double otherwise) {
-    const Tensor* constant = graph.find_constant(node, input);
-    return constant != nullptr ? constant->number() : node.real(attribute, otherwise);
+    return node.has_input(input) ? graph.constant(node, input).number()
+                                 : node.real(attribute, otherwise);
   };
-  if (node.op == "Max") return node.inputs.size() == 2 && bound(0, "", 1) * bound(1, "", 1) == 0;
   return node.op == "Clip" && bound(1, "min", 1) == 0 && bound(2, "max", kHighest) >= kHighest;
 }
 

@@ -63,9 +63,9 @@ std::vector<double> broadcast(std::span<const double> values, std::span<const In
   return result;
 }
 
-std::vector<float> transposed(std::span<const float> matrix, Index rows, Index columns) {
+Floats transposed(std::span<const float> matrix, Index rows, Index columns) {
   constexpr Index kBlock = 16;  // one cache line each way
-  std::vector<float> result(matrix.size());
+  Floats result(matrix.size());
   for (Index first = 0; first < rows; first += kBlock) {
     const Index last = std::min(first + kBlock, rows);
     for (Index column = 0; column < columns; ++column) {

@@ -27,6 +27,6 @@ std::vector<double> broadcast(std::span<const double> values, std::span<const In
                               std::span<const Index> to);
 
 // A row-major (rows, columns) matrix as (columns, rows).
-std::vector<float> transposed(std::span<const float> matrix, Index rows, Index columns);
+Floats transposed(std::span<const float> matrix, Index rows, Index columns);
 
 }  // namespace mlp::exchange

@@ -14,7 +14,7 @@ bool ZipReader::has(const char* member) const {
   return zip_name_locate(archive_.get(), member, 0) >= 0;
 }
 
-std::string ZipReader::read(const char* member, std::uint64_t limit) const {
+Bytes ZipReader::read(const char* member, std::uint64_t limit) const {
   // Trained weights hardly compress, so a far higher ratio than this is no model.
   constexpr std::uint64_t kMaxRatio = 100;
   constexpr std::uint64_t kAlwaysAllowed = std::uint64_t{64} << 20;
@@ -30,7 +30,7 @@ std::string ZipReader::read(const char* member, std::uint64_t limit) const {
     fail(MLP_ERROR_LIMIT, "{} unpacks to {} bytes, which is past the limit of {}", member,
          entry.size, limit);
   }
-  std::string bytes(entry.size, '\0');
+  Bytes bytes(entry.size);
   char beyond = 0;  // the checksum is tested on reaching the end
   if (zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
       zip_fread(file.get(), &beyond, 1) != 0) {

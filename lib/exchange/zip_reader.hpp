@@ -14,7 +14,7 @@ class ZipReader {
 
   [[nodiscard]] bool has(const char* member) const;
   // The unpacked bytes, which must pass their checksum and be no more than `limit`.
-  [[nodiscard]] std::string read(const char* member, std::uint64_t limit) const;
+  [[nodiscard]] Bytes read(const char* member, std::uint64_t limit) const;
 
  private:
   std::unique_ptr<zip, void (*)(zip*)> archive_;

@@ -10,8 +10,7 @@ namespace {
 Network awkward(const std::string& hidden, const std::string& task, const std::string& last) {
   std::mt19937 random(3);
   const auto layer = [&](Index inputs, Index outputs, const std::string& activation) {
-    DenseLayer dense{inputs, outputs, std::vector<float>(inputs * outputs),
-                     std::vector<float>(outputs), activation};
+    DenseLayer dense{inputs, outputs, Floats(inputs * outputs), Floats(outputs), activation};
     for (auto* values : {&dense.weight, &dense.bias}) {
       for (float& value : *values) value = std::normal_distribution<float>()(random);
     }
@@ -36,7 +35,8 @@ Network awkward(const std::string& hidden, const std::string& task, const std::s
 class Export : public testing::Test, protected support::Scratch {
  protected:
   std::string exported(const mlp_model* model, Precision precision = Precision::automatic) const {
-    return write("model.onnx", write_onnx(to_network(model), precision).bytes);
+    const Bytes bytes = write_onnx(to_network(model), precision).bytes;
+    return write("model.onnx", {bytes.begin(), bytes.end()});
   }
 
   void expect_round_trip(const Network& network) const {

@@ -159,10 +159,10 @@ TEST(Import, RefusesEveryTruncation) {
                                    {"sklearn_frame_tanh.onnx", 7},
                                    {"keras3_stack.keras", 41},
                                    {"keras2_normalised.h5", 997}}) {
-    const std::string bytes = read_file(fixture(name));
-    for (std::size_t size = 0; size < bytes.size(); size += step) {
-      ASSERT_TRUE(refused(scratch.write("cut", bytes.substr(0, size)), "truncated"))
-          << name << size;
+    const std::string path = scratch.write(name, read_file(fixture(name)));
+    for (auto size = static_cast<Index>(std::filesystem::file_size(path)); (size -= step) >= 0;) {
+      std::filesystem::resize_file(path, size);
+      ASSERT_TRUE(refused(path, "truncated")) << name << size;
     }
   }
 }
@@ -177,7 +177,7 @@ TEST(Import, AnswersDamageWithAnErrorOrAModel) {
       std::string bytes = read_file(fixture(name));
       char& byte = bytes[random() % bytes.size()];
       byte = static_cast<char>(byte ^ 1 << random() % 8);
-      errors += refused(scratch.write("damaged", bytes), "") ? 1 : 0;
+      errors += refused(scratch.write(name + std::to_string(trial), bytes), "") ? 1 : 0;
     }
     EXPECT_GT(errors, 20) << name;
   }
@@ -222,9 +222,9 @@ TEST(Import, ReadsExternalDataFromTheModelsFolderOnly) {
   for (const char* location : {"../w", "../inner", "below/../../w", "./link", "up/w"}) {
     EXPECT_TRUE(refused(model_with(location), "outside the model's folder")) << location;
   }
-  EXPECT_THROW(
-      ExternalData(scratch.path("in/model.onnx")).read<float>({{"location", scratch.path("w")}}, 1),
-      client::Error);
+  EXPECT_THROW(ExternalData(scratch.path("in/model.onnx"))
+                   .read<Floats>({{"location", scratch.path("w")}}, 1),
+               client::Error);
   EXPECT_TRUE(refused(model_with("./absent"), "missing"));
   scratch.write("in/short", data.substr(0, data.size() - 1));
   EXPECT_TRUE(refused(model_with("./short"), "truncated"));
@@ -254,7 +254,7 @@ TEST(Chain, FoldsRandomStepsWithoutChangingTheResult) {
       const auto kind = step == 3 ? 0 : random() % 4;
       if (kind == 0) {
         const Numbers numbers{number(), number(), number(), number(), number(), number()};
-        const std::vector<float> w(numbers.begin(), numbers.end());
+        const Floats w(numbers.begin(), numbers.end());
         const bool biased = random() % 2 == 0;
         chain.dense({w.begin(), w.begin() + 4}, 2, {w.begin() + (biased ? 4 : 6), w.end()});
         y = {w[0] * y[0] + w[1] * y[1] + (biased ? w[4] : 0),
