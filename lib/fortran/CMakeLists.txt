@@ -9,6 +9,8 @@ set_property(SOURCE mlp.f90 PROPERTY OBJECT_DEPENDS ${included})
 add_library(mlp::mlp_fortran ALIAS mlp_fortran)
 target_include_directories(mlp_fortran PUBLIC $<BUILD_INTERFACE:${CMAKE_Fortran_MODULE_DIRECTORY}>)
 target_link_libraries(mlp_fortran PUBLIC mlp)
+# Keeps the rare paths, which pack arrays, out of the common ones.
+target_compile_options(mlp_fortran PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-fno-inline>)
 
 if(MLP_WITH_MPI)
   add_library(mlp_mpi_fortran STATIC mlp_mpi.f90)

@@ -23,7 +23,20 @@ contains
     real(wp), intent(in) :: x(:)
     real(wp), intent(out) :: y(:)
     integer, intent(out), optional :: status
-    call finish(c_predict(model%handle, 1_i64, x, size(x, kind=i64), y, size(y, kind=i64)), status)
+    ! The smallest networks take tens of nanoseconds: even unused, the code that packs would show.
+    if (is_contiguous(x) .and. is_contiguous(y)) then
+      call finish(c_predict(model%handle, 1_i64, x, size(x, kind=i64), y, size(y, kind=i64)), status)
+    else
+      call predict_strided(model, x, y, status)
+    end if
+  end subroutine
+
+  subroutine predict_strided(model, x, y, status)
+    type(mlp_model), intent(in) :: model
+    real(wp), intent(in) :: x(:)
+    real(wp), intent(out) :: y(:)
+    integer, intent(out), optional :: status
+    call finish(predict(model, x, [shape(x, i64), 1_i64], y, size(y, kind=i64), 1_c_int), status)
   end subroutine
 
   subroutine predict_many(model, x, y, status, threads)
