@@ -36,12 +36,11 @@ void declare(const Flag& flag, CLI::App& parser) {
   option->required(flag.count == Flag::required)->group(flag.group);
 }
 
-void declare(const Command& command, CLI::App& tool) {
-  CLI::App& parser = *tool.add_subcommand(command.name, command.summary);
+void declare(const Command& command, CLI::App& parser) {
   for (const Flag& flag : command.flags) declare(flag, parser);
   std::string footer = "Examples:";
   for (const std::string& example : command.examples) footer += "\n  " + example;
-  parser.footer(footer)->group("Commands");
+  parser.footer(footer);
 }
 
 Arguments given(const Command& command, const CLI::App& parser) {
@@ -63,7 +62,11 @@ Exit run_command_line(std::span<const Command> commands, int argc, const char* c
   tool.set_version_flag("--version", std::string("mlp ") + mlp_version());
   tool.require_subcommand(0, 1)->footer(kFooter);
   tool.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  for (const Command& command : commands) declare(command, tool);
+  // Declaring the flags of every command would take a tenth of the start-up time.
+  for (const Command& command : commands) {
+    CLI::App& parser = *tool.add_subcommand(command.name, command.summary)->group("Commands");
+    if (std::find(argv, argv + argc, command.name) != argv + argc) declare(command, parser);
+  }
   try {
     tool.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -29,6 +29,7 @@ int terminal_width() {
 
 std::string describe_time(double seconds) {
   const long long whole = std::llround(seconds);
+  if (seconds < 0.00995) return fmt::format("{:.1f} ms", seconds * 1000);
   if (seconds < 0.9995) return fmt::format("{:.0f} ms", seconds * 1000);
   if (seconds < 9.95) return fmt::format("{:.1f} s", seconds);
   if (whole < 60) return fmt::format("{} s", whole);
@@ -72,7 +73,8 @@ void Progress::show(const State& state) {
   if (state.samples_per_second > 0) facts += ", " + describe_speed(state.samples_per_second);
   if (state.epochs > epochs_before_ && state.epochs < limit) {
     const double left = shown_at_ * (limit - state.epochs) / (state.epochs - epochs_before_);
-    facts += fmt::format(", {}{} left", state.may_stop_early ? "<" : "", describe_time(left));
+    if (left >= 0.1)
+      facts += fmt::format(", {}{} left", state.may_stop_early ? "<" : "", describe_time(left));
   }
   if (!on_terminal_) return note("{}: {}", epoch, facts);
 

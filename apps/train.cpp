@@ -78,7 +78,7 @@ client::Model starting_model(const Arguments& arguments) {
 
 table::Data training_data(const Arguments& arguments, const mlp_model* start) {
   table::Request request = own_share(data_request(arguments));
-  request.task = requested_task(arguments);
+  imply_task(arguments, request);
   table::Data data = start == nullptr ? table::load(request)
                                       : table::load_for(start, request, table::Purpose::train);
   note_summary(data);

@@ -56,15 +56,16 @@ client::Options given_options(const Arguments& arguments) {
   return options;
 }
 
-std::string requested_task(const Arguments& arguments) {
-  if (std::string task = chosen(arguments, "--task"); !task.empty()) return task;
+void imply_task(const Arguments& arguments, table::Request& request) {
   const std::string loss = chosen(arguments, "--loss");
+  request.task = chosen(arguments, "--task");
+  // The recipes train classifiers with half_sse, so that alone implies nothing.
+  request.prefers_regression = !loss.empty() && loss != "half_sse";
+  if (!request.task.empty()) return;
+  if (loss.ends_with("cross_entropy")) request.task = "classification";
   for (const char* flag : {"--recipe", "--class-weights", "--label-smoothing"}) {
-    if (!chosen(arguments, flag).empty()) return "classification";
+    if (!chosen(arguments, flag).empty()) request.task = "classification";
   }
-  if (loss.ends_with("cross_entropy")) return "classification";
-  // Squared errors also serve classifiers, so they leave the choice to the target.
-  return loss == "mae" || loss == "huber" || loss == "poisson" ? "regression" : "";
 }
 
 }  // namespace mlp::app

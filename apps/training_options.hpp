@@ -3,6 +3,7 @@
 
 #include "client/client.hpp"
 #include "command.hpp"
+#include "table/request.hpp"
 
 namespace mlp::app {
 
@@ -14,7 +15,7 @@ client::Options given_options(const Arguments& arguments);
 // The DATA that --validation names, or nothing if it is a fraction.
 std::string validation_data(const Arguments& arguments);
 
-// The task that the flags ask for or imply, or nothing.
-std::string requested_task(const Arguments& arguments);
+// Tells `request` the task that the flags ask for or imply.
+void imply_task(const Arguments& arguments, table::Request& request);
 
 }  // namespace mlp::app

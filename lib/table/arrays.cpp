@@ -23,7 +23,7 @@ Shape shape_of(const std::vector<Index>& extents, const std::string& path, Index
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     shape.text += fmt::format("{}{}", axis == 0 ? "" : " x ", extents[axis]);
   }
-  if (extents.size() == 2 && extents[0] == 1 && extents[1] == expected_rows) {
+  if (expected_rows > 0 && extents.size() == 2 && extents[0] == 1 && extents[1] == expected_rows) {
     shape.rows = expected_rows;
     return shape;
   }

@@ -16,7 +16,8 @@ constexpr double kLargestRounded = 1e6;
 }  // namespace
 
 CellReader::CellReader(const File& file, Column column, Use use, Use::Kind seems, char mark)
-    : mark_(mark), details_(std::make_unique<Details>(Details{file, std::move(column), use})) {
+    : mark_(mark),
+      details_(std::make_unique<Details>(Details{file, std::move(column), use, seems})) {
   set_kind(use.kind == Use::either ? seems : use.kind);
 }
 
@@ -44,7 +45,9 @@ void CellReader::refuse_word(std::string_view cell, Index line) const {
     advice += it.file.has_header ? "; if the line holds units, delete it or put # before it"
                                  : "; if the line names the columns, --header yes";
   }
-  if (!composed(cell)) {
+  if (it.seems == Use::words && it.use.kind == Use::numbers) {
+    advice = "The column holds text, but the model or the task needs numbers";
+  } else if (!composed(cell)) {
     advice = "It is not UTF-8 either: name the file's encoding with --encoding";
   } else if (parse_number(cell)) {
     advice = fmt::format("The decimal mark is '{}' elsewhere, or by --decimal", mark_);

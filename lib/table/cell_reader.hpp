@@ -82,6 +82,7 @@ class CellReader {
     const File& file;
     Column column;
     Use use;
+    Use::Kind seems;
     Use::Kind kind = Use::either;
     Dictionary dictionary = {};
     std::vector<Index> first_lines = {};  // of each word

@@ -108,7 +108,8 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
   request.missing += "," + notes::get(schema, notes::kMissing);
   const Names names = column_names(schema);
   const auto source =
-      open_source(request.data, {request.format, request.missing, names, request.allow_external});
+      open_source(request.data, {request.format, request.missing, names, request.allow_external, 0,
+                                 purpose == Purpose::predict});
   const Places places = locate(model, *source, request, purpose);
 
   const auto target_kind = [&](Index count) {

@@ -121,7 +121,9 @@ bool is_named_like_id(std::string_view name) {
 
 std::vector<Index> named_like_targets(const Names& names) {
   // Beside x, y is a coordinate.
-  const bool has_x = match_names({"x"}, names)[0] >= 0;
+  const bool has_x = std::any_of(names.begin(), names.end(), [](const std::string& name) {
+    return name == "x" || name == "X";
+  });
   std::vector<Index> found;
   for (Index column = 0; column < std::ssize(names); ++column) {
     const std::string name = lowered(names[column]);

@@ -24,6 +24,7 @@ bool is_marked(std::string_view field) {
 }  // namespace
 
 bool Record::next(Index last_line) {
+  empty_rows_above_ = 0;
   while (lines_.number() < last_line) {
     const std::optional<std::string_view> line = lines_.next();
     if (!line) break;
@@ -45,6 +46,7 @@ bool Record::next(Index last_line) {
       split(*line);
     }
     if (extent() > 0) return true;
+    empty_rows_above_ += size_ >= fields_in_a_row_ && (size_ > 1 || has_quotes) ? 1 : 0;
   }
   return false;
 }

@@ -13,7 +13,8 @@ namespace mlp::table {
 // runs of spaces and tabs.
 class Record {
  public:
-  Record(Lines& lines, char delimiter) : lines_(lines), delimiter_(delimiter) {}
+  Record(Lines& lines, char delimiter, Index fields_in_a_row = 0)
+      : lines_(lines), delimiter_(delimiter), fields_in_a_row_(fields_in_a_row) {}
 
   // Moves to the next row that has a field with something in it; false at the end of the text,
   // or after `last_line`.
@@ -29,6 +30,8 @@ class Record {
   [[nodiscard]] Index extent() const;
   // The line on which the row begins.
   [[nodiscard]] Index line() const { return line_; }
+  // The full rows of nothing but separators or quotes just above this one; blank lines are none.
+  [[nodiscard]] Index empty_rows_above() const { return empty_rows_above_; }
   // Whether the line begins with #, as comments do, and not with an error of a spreadsheet.
   [[nodiscard]] bool marked() const { return marked_; }
 
@@ -44,11 +47,13 @@ class Record {
 
   Lines& lines_;
   char delimiter_;
+  Index fields_in_a_row_;
   const char* text_ = nullptr;  // the fields, each followed by one spare byte
   std::string copy_;            // holds that text where the line itself cannot
   std::vector<std::uint32_t> starts_{0};
   Index size_ = 0;
   Index line_ = 0;
+  Index empty_rows_above_ = 0;
   bool marked_ = false;
   bool strips_quotes_ = false;
 };

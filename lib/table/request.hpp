@@ -26,7 +26,8 @@ struct Request {
   std::string ignore;
   std::string categorical;
   std::string weight;
-  std::string task;  // a value of the option "task"; empty lets the targets decide
+  std::string task;                 // a value of the option "task"; empty lets the targets decide
+  bool prefers_regression = false;  // then, unless they are text
   bool allow_external = false;
   // As in mlp_dataset_open. Any other file is read whole before the share is taken.
   std::int64_t memory_budget = 0;

@@ -60,6 +60,8 @@ struct SourceOptions {
   Names expected_names;  // these help to tell a header
   bool allow_external = false;
   Index expected_rows = 0;  // if known, this tells a row vector from a single row
+  // Makes a row of gaps of each row of bare separators, except at the end of the text.
+  bool keeps_empty_rows = false;
 };
 
 // Opens what a DATA argument names.

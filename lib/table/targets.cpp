@@ -184,16 +184,18 @@ std::string settle_answers(Parts& parts, const Request& request) {
   Columns& targets = parts.targets;
   Answers& answers = parts.answers;
   const std::string task = lowered(request.task);
-  const bool open = task.empty();
+
   answers.names = names_of(targets);
   const bool any_text = std::any_of(targets.begin(), targets.end(), std::mem_fn(&Column::is_text));
   const auto says_yes_or_no = [](const Column& column) { return is_within_0_and_1(column, true); };
 
-  const bool classifies =
-      open ? any_text ||
-                 (targets.size() == 1 ? holds_classes(targets[0], request)
-                                      : std::all_of(targets.begin(), targets.end(), says_yes_or_no))
-           : task != "regression";
+  const auto look_like_classes = [&] {
+    return targets.size() == 1 ? holds_classes(targets[0], request)
+                               : std::all_of(targets.begin(), targets.end(), says_yes_or_no);
+  };
+  const bool classifies = task.empty()
+                              ? any_text || (!request.prefers_regression && look_like_classes())
+                              : task != "regression";
   if (!classifies) {
     answers.values = targets;
     return "regression";

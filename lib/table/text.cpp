@@ -27,9 +27,13 @@ struct Batch {
   std::vector<double> values;
   std::shared_ptr<Matrix> matrix;
 
-  void read(const Record& record, Index row) {
+  double* row_at(Index row) {
     values.resize(std::max(values.size(), (row + 1) * positions.size()));
-    double* const to = values.data() + row * positions.size();
+    return values.data() + row * positions.size();
+  }
+
+  void read(const Record& record, Index row) {
+    double* const to = row_at(row);
     const Index line = record.line();
     for (std::size_t at = 0; at < positions.size(); ++at) {
       to[at] = readers[at].read(record[positions[at]], line);
@@ -48,7 +52,8 @@ class TextSource : public Source {
  public:
   TextSource(ByteStream bytes, const SourceOptions& options)
       : lines_(std::move(bytes), options.format.encoding),
-        file_{lines_.path(), Gaps(options.missing)} {
+        file_{lines_.path(), Gaps(options.missing)},
+        keeps_empty_rows_(options.keeps_empty_rows) {
     path = lines_.path();
     const TextFormat& format = options.format;
     const Sample sample = take_sample(lines_, format.skip_lines, format.delimiter, file_.gaps);
@@ -60,6 +65,7 @@ class TextSource : public Source {
     fields_ = sample.fields;
     file_.first_line = sample.rows[header.first_row].line;
     file_.has_header = !header.cells.empty();
+    header_line_ = header.line;
 
     Rows rows;
     for (const SampleRow& row : std::span(sample.rows).subspan(header.first_row)) {
@@ -92,20 +98,32 @@ class TextSource : public Source {
       batch.matrix = std::make_shared<Matrix>(std::ssize(batch.positions));
     }
 
-    lines_.rewind(file_.first_line - 1);
+    const bool below_header = file_.has_header && !names_in_doubt;
+    lines_.rewind((below_header ? header_line_ : file_.first_line) - 1);
     lines_.forget();
-    Record record(lines_, delimiter_);
+    Record record(lines_, delimiter_, width());
+    if (below_header) record.next();
     Index rows = 0;
+    const auto end_row = [&] {
+      if (++rows % batch_rows > 0) return;
+      for (Batch& batch : batches) batch.store(batch_rows);
+    };
+    Index empty_rows = 0;
     Index comments = 0;
     while (record.next()) {
+      empty_rows += keeps_empty_rows_ ? record.empty_rows_above() : 0;
       if (is_comment(record) || repeats_header(record)) {
         ++comments;
         continue;
       }
       check_size(record);
+      for (; empty_rows > 0; --empty_rows) {
+        for (Batch& batch : batches)
+          std::fill_n(batch.row_at(rows % batch_rows), batch.positions.size(), NAN);
+        end_row();
+      }
       for (Batch& batch : batches) batch.read(record, rows % batch_rows);
-      if (++rows % batch_rows > 0) continue;
-      for (Batch& batch : batches) batch.store(batch_rows);
+      end_row();
     }
     if (rows == 0) fail(MLP_ERROR_DATA, "{} has no rows below its header", path);
     if (comments > 0)
@@ -263,6 +281,8 @@ class TextSource : public Source {
 
   Lines lines_;
   CellReader::File file_;
+  bool keeps_empty_rows_;
+  Index header_line_ = 0;
   char delimiter_ = ',';
   Index fields_ = 0;  // in a row, with any empty ones at its end
   Names header_;      // as written

@@ -76,6 +76,16 @@ TEST_F(Train, APipeADatasetAndTheTableGiveTheSameModel) {
   EXPECT_TRUE(fails("mlp train rows.h5 --ignore age -o m.h5", 2, "mlp convert"));
 }
 
+TEST_F(Train, FlagsImplyTheTask) {
+  write("rows.csv", "x,grade\n1,1\n2,1\n3,2\n4,2\n");
+  const std::string train = "mlp train rows.csv --epochs 1 --json -o m.h5 ";
+  EXPECT_THAT(run(train).out, HasSubstr("multiclass"));
+  EXPECT_THAT(run(train + "--loss mse").out, HasSubstr("regression"));
+  write("rows.csv", "x,grade\n1,0.5\n2,0.5\n3,1.5\n4,1.5\n");
+  EXPECT_THAT(run(train).out, HasSubstr("regression"));
+  EXPECT_THAT(run(train + "--recipe minibatch_sampled --batch 2").out, HasSubstr("multiclass"));
+}
+
 TEST_F(Train, ValidatesOnASecondFile) {
   run("awk 'NR % 5 == 1' data/iris.csv | tr , ';' >held.csv");
   const Outcome outcome =

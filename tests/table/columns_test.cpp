@@ -178,6 +178,12 @@ TEST_F(ForModel, ColumnsMatchByName) {
   EXPECT_EQ(load_for("colour,weight\nred,7\n").x, (Numbers{7, 0}));
 }
 
+TEST_F(ForModel, ARowOfGapsKeepsItsPlaceAmongThePredictions) {
+  train_on("a,b,y\n1,2,0.5\n,,\n3,4,1.5\n");
+  EXPECT_EQ(load_for("a,b\n,\n1,2\n\n,\n3,4\n,\n,\n").x,
+            (Numbers{kGap, kGap, 1, 2, kGap, kGap, 3, 4}));
+}
+
 TEST_F(ForModel, AccentsMatchHoweverTheyWereTyped) {
   const std::string text = "Höhe,y\n1,caf\u00E9\n2,cafe\u0301\n3,tea\n";
   EXPECT_EQ(load(text).classes, (Names{"caf\u00E9", "tea"}));

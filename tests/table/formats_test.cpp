@@ -238,6 +238,7 @@ TEST_F(Reading, IdxOfEveryType) {
 }
 
 TEST_F(Reading, DamagedIdxIsRefused) {
+  EXPECT_THAT(refusal(idx(8, {1, 0}, "")), HasSubstr("no rows"));
   EXPECT_THAT(refusal(idx(8, {2, 2, 2}, "1234567")), HasSubstr("truncated"));
   EXPECT_THAT(refusal(idx(8, {2, 2, 2}, "123456789")), HasSubstr("goes on after"));
   EXPECT_THAT(refusal(idx(8, {2, 2, 2}, "").substr(0, 9)), HasSubstr("truncated"));
