@@ -34,16 +34,14 @@ client::Options options_for(const Network& network) {
     widths.push_back(layer.outputs);
     activations.push_back(layer.activation);
   }
-  auto options = make<client::Options>(mlp_options_create);
-  const auto set = [&](const char* name, const std::string& value) {
-    if (!value.empty()) check(mlp_options_set(options.get(), name, value.c_str()));
-  };
-  set("hidden", widths.empty() ? "none" : fmt::to_string(fmt::join(widths, ",")));
-  set("activation", fmt::to_string(fmt::join(activations, ",")));
-  set("output_activation", network.layers.back().activation);
-  set("task", network.task);
-  set("loss", network.loss);
-  return options;
+  client::Settings settings{
+      {"hidden", widths.empty() ? "none" : fmt::to_string(fmt::join(widths, ","))},
+      {"activation", fmt::to_string(fmt::join(activations, ","))},
+      {"output_activation", network.layers.back().activation},
+      {"task", network.task},
+      {"loss", network.loss}};
+  std::erase_if(settings, [](const auto& setting) { return setting.second.empty(); });
+  return client::options(settings);
 }
 
 client::Schema schema_for(const Network& network) {

@@ -17,8 +17,8 @@ Index clamped(Index position, Index extent) {
   return std::clamp<Index>(position < 0 ? position + extent : position, 0, extent);
 }
 
-Tensor integer_list(std::vector<Index> values) {
-  return {.shape = {std::ssize(values)}, .integers = std::move(values)};
+Tensor integer_list(const std::vector<Index>& values) {
+  return {.shape = {std::ssize(values)}, .integers = values};
 }
 
 Tensor arithmetic(const Graph& graph, const Node& node) {

@@ -55,13 +55,14 @@ class Walk {
  private:
   void keep_ancestors(const std::string& scores) {
     std::unordered_set<std::string> needed{scores};
-    for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
-      if (std::ranges::none_of(node->outputs, [&](auto& name) { return needed.contains(name); })) {
+    for (Index index = std::ssize(graph_.nodes) - 1; index >= 0; --index) {
+      const Node& node = graph_.nodes[index];
+      if (std::ranges::none_of(node.outputs, [&](auto& name) { return needed.contains(name); })) {
         continue;
       }
-      needed.insert(node->inputs.begin(), node->inputs.end());
+      needed.insert(node.inputs.begin(), node.inputs.end());
       needed.erase("");
-      nodes_.push_back(&*node);
+      nodes_.push_back(&node);
     }
     std::ranges::reverse(nodes_);
   }

@@ -15,14 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import keras_sources
 import numpy as np
 import onnx
 import onnxruntime
 import pandas as pd
-import torch
-
-import keras_sources
 import sources
+import torch
 from case import Case
 
 WIDTH = 64
@@ -44,7 +43,9 @@ def all_cases(folder: Path) -> Iterator[Case]:
     for name in (*keras_sources.ACTIVATIONS, "leaky_relu", "celu"):
         model = keras_sources.stack([name] * 3, WIDTH)
         yield from keras_sources.cases(folder / f"keras_{name}", model, ROWS)
-    yield from keras_sources.cases(folder / "keras_normalised", keras_sources.normalised(WIDTH), ROWS)
+    yield from keras_sources.cases(
+        folder / "keras_normalised", keras_sources.normalised(WIDTH), ROWS
+    )
 
 
 def run_export(path: Path, x: Any) -> Any:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import keras
-from keras import layers
-
 from case import Case, rows
+from keras import layers
 
 ACTIVATIONS = ("relu", "elu", "selu", "sigmoid", "tanh", "gelu", "swish", "softplus", "linear")
 PREFIX = f"keras{keras.__version__[0]}"

@@ -10,12 +10,11 @@ import tempfile
 from pathlib import Path
 
 import onnxruntime
-import torch
-from torch import nn
-
 import sources
+import torch
 from case import Case
 from sources import EXPORTERS, Apply, torch_case
+from torch import nn
 
 WIDTH = 4
 ROWS = 6

@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import pandas as pd
 import torch
+from case import Case, rows
 from skl2onnx import to_onnx
 from sklearn import preprocessing
 from sklearn.compose import ColumnTransformer
@@ -17,8 +18,6 @@ from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from torch import nn
-
-from case import Case, rows
 
 TORCH_ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
     "relu": nn.ReLU,
@@ -53,7 +52,7 @@ EXPORTERS = (
 )
 
 
-class Apply(nn.Module):
+class Apply(nn.Module):  # type: ignore[misc, unused-ignore]
     """A layer that calls `function(x, *layers)`."""
 
     def __init__(self, function: Callable[..., torch.Tensor], *layers: nn.Module) -> None:
