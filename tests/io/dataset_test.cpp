@@ -195,7 +195,7 @@ TEST_F(Predictions, EqualThoseOfTheCallAndCountGaps) {
   const auto streamed = make<Dataset>(mlp_dataset_open, data.c_str(), 4000000, 0, 1);
 
   Index nan_rows = 0;
-  EXPECT_TRUE(fails(mlp_predictions_save(model.get(), streamed.get(), path, 0, 2, &nan_rows),
+  EXPECT_TRUE(fails(mlp_predictions_save(model.get(), streamed.get(), path, 0, 1, &nan_rows),
                     MLP_NAN_ROWS, "2 of 400000"));
   EXPECT_EQ(nan_rows, 2);
   EXPECT_TRUE(

@@ -206,8 +206,9 @@ TEST_F(Safety, CheckpointSurvivesKillsAt200Moments) {
   for (int trial = 0; trial < 200; ++trial) {
     const pid_t child = fork();
     ASSERT_GE(child, 0);
-    for (int turn = trial; child == 0; ++turn) {
-      if (mlp_model_save(models[turn % 2].get(), path) != MLP_OK) _exit(1);
+    if (child == 0) {
+      for (int turn = trial; mlp_model_save(models[turn % 2].get(), path) == MLP_OK;) ++turn;
+      _exit(1);
     }
     std::this_thread::sleep_for(one_save * 3 * random.uniform());
     kill(child, SIGKILL);
