@@ -12,5 +12,6 @@ Command import_command();
 Command export_command();
 Command report_command();
 Command info_command();
+Command bench_command();
 
 }  // namespace mlp::app

@@ -64,4 +64,18 @@ double history_at(const mlp_model* model, const char* series, std::int64_t epoch
   return values[epoch - 1];
 }
 
+void show_system() {
+  Grid grid{{"Version", mlp_version()}};
+  for (const auto& [title, name] : {std::pair{"Kernels", "simd"},
+                                    {"Threads", "threads"},
+                                    {"BLAS", "blas"},
+                                    {"BLAS kernels", "blas_core"},
+                                    {"BLAS threading", "blas_threading"},
+                                    {"Advice", "blas_advice"}}) {
+    if (const std::string fact = mlp_system_info(name); !fact.empty())
+      grid.push_back({title, fact});
+  }
+  say_grid(grid, Align::left);
+}
+
 }  // namespace mlp::app

@@ -24,4 +24,7 @@ std::string describe_losses(double loss, double validation_loss);
 // The value of "loss" or "validation_loss" at an epoch from 1; NaN if there is none.
 double history_at(const mlp_model* model, const char* series, std::int64_t epoch);
 
+// The version, the kernels and the BLAS build, on stdout.
+void show_system();
+
 }  // namespace mlp::app

@@ -14,20 +14,6 @@ using table::Index;
 using table::listed;
 using table::Names;
 
-void show_system() {
-  Grid grid{{"Version", mlp_version()}};
-  for (const auto& [title, name] : {std::pair{"Kernels", "simd"},
-                                    {"Threads", "threads"},
-                                    {"BLAS", "blas"},
-                                    {"BLAS kernels", "blas_core"},
-                                    {"BLAS threading", "blas_threading"},
-                                    {"Advice", "blas_advice"}}) {
-    if (const std::string fact = mlp_system_info(name); !fact.empty())
-      grid.push_back({title, fact});
-  }
-  say_grid(grid, Align::left);
-}
-
 void add_targets(const mlp_schema* schema, Index classes, Grid& grid) {
   if (const Names targets = table::target_names(schema); !targets.empty()) {
     grid.push_back({targets.size() == 1 ? "Target" : "Targets", listed(targets)});

@@ -8,8 +8,8 @@ namespace {
 
 std::vector<Command> commands() {
   return {
-      train_command(),  eval_command(),   predict_command(), convert_command(),
-      import_command(), export_command(), report_command(),  info_command(),
+      train_command(),  eval_command(),   predict_command(), convert_command(), import_command(),
+      export_command(), report_command(), info_command(),    bench_command(),
   };
 }
 

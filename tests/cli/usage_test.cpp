@@ -13,6 +13,19 @@ using testing::StartsWith;
 
 const std::string kFit = " --threads 1 --validation 0 --patience 0 --lr 0.03 --epochs 200 -o m.h5";
 
+using Bench = support::Tool;
+
+TEST_F(Bench, ReportsEachBatchAndThreadCount) {
+  const support::Outcome outcome =
+      run("mlp bench --layers 5,70,3 --loss cross_entropy --batch 32 --threads 1 --json");
+  EXPECT_THAT(outcome.out, testing::HasSubstr("5x70 sgemm"));
+  EXPECT_NEAR(outcome.number("gflops") * 1e9 / outcome.number("samples_per_second"),
+              2 * (2 * 5 * 70 + 3 * 70 * 3), 1e-3);
+  EXPECT_NEAR(outcome.number("latency_seconds") * outcome.number("samples_per_second"), 32, 1e-6);
+  EXPECT_TRUE(fails("mlp bench --layers 5", 2, "the inputs and the outputs"));
+  EXPECT_TRUE(fails("mlp bench --layers 5,0", 2, "whole numbers"));
+}
+
 TEST_F(Tool, HelpHasExamplesAndExitCodes) {
   EXPECT_THAT(run("mlp --help").out, AllOf(HasSubstr("Examples:"), HasSubstr("Exit codes:")));
   EXPECT_THAT(run("mlp eval --help").out, HasSubstr("Examples:\n  mlp eval"));
