@@ -27,6 +27,26 @@ class SerialBlas {
   int previous_ = omp_get_max_threads();
 };
 
+using Clock = std::chrono::steady_clock;
+
+// On cores that other processes use too, a team can wait a scheduler's time slice for one member,
+// which dwarfs a short job. After a job that the leader would have finished sooner alone, it does
+// work alone for a while, longer each time in a row. The shares stay the same, and so do results.
+class Backoff {
+ public:
+  [[nodiscard]] bool is_due() const { return Clock::now() < until_; }
+
+  void record(Duration lost) {
+    using namespace std::chrono_literals;
+    pause_ = lost < 500us ? pause_ / 2 : std::min<Duration>(1s, 4 * (pause_ + lost));
+    if (lost >= 500us) until_ = Clock::now() + pause_;
+  }
+
+ private:
+  Clock::time_point until_;
+  Duration pause_{};
+};
+
 void pause() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
@@ -43,40 +63,45 @@ Index thread_limit(Index requested) {
   return std::min<Index>({omp_get_max_threads(), omp_get_thread_limit(), MLP_MAX_THREADS});
 }
 
-void Barrier::wait(int threads) {
+Duration Barrier::wait(int threads) {
   const unsigned round = round_.load(std::memory_order_acquire);
   if (arrived_.fetch_add(1, std::memory_order_acq_rel) == threads - 1) {
     arrived_.store(0, std::memory_order_relaxed);
     round_.store(round + 1, std::memory_order_release);
-    return;
+    return {};
   }
-  constexpr int kSpins = 128;  // a few microseconds: as long as a switch of threads takes
-  for (int spins = 0; round_.load(std::memory_order_acquire) == round;) {
-    if (spins < kSpins) {
-      ++spins;
-      pause();
-    } else {
-      sched_yield();
-    }
+  constexpr int kSpins = 256;  // a few microseconds: as long as a switch of threads takes
+  for (int spin = 0; spin < kSpins; ++spin) {
+    if (round_.load(std::memory_order_acquire) != round) return {};
+    pause();
   }
+  const Clock::time_point start = Clock::now();
+  while (round_.load(std::memory_order_acquire) == round) sched_yield();
+  return Clock::now() - start;
 }
 
 void run_team(Index shares, void (*job)(const void*, const Member&), const void* context) {
   Barrier barrier;
-  const auto work = [&](int index, int threads) {
+  const auto work = [&](const Member& member) {
     const SerialBlas serial_blas;
     const KernelFloatMode float_mode;
-    const Member member(index, threads, shares, barrier);
     job(context, member);
     // OpenMP's own closing barrier would spin for milliseconds on a shared core.
     member.wait_for_all();
   };
-  if (shares == 1 || forked) {
-    work(0, 1);
-    return;
-  }
+  thread_local Backoff backoff;
+  if (shares == 1 || forked || backoff.is_due()) return work(Member(0, 1, shares, barrier));
+
+  const Clock::time_point start = Clock::now();
+  Duration alone{};
 #pragma omp parallel num_threads(static_cast <int>(shares))
-  work(omp_get_thread_num(), omp_get_num_threads());
+  {
+    const Member member(omp_get_thread_num(), omp_get_num_threads(), shares, barrier);
+    const Clock::time_point began = Clock::now();
+    work(member);
+    if (member.leads()) alone = (Clock::now() - began - member.idle()) * omp_get_num_threads();
+  }
+  backoff.record(Clock::now() - start - alone);
 }
 
 }  // namespace mlp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 
 #include "core/index.hpp"
 
@@ -10,10 +11,13 @@ namespace mlp {
 // `requested` if that is not 0; else OpenMP's default, or 1 inside a host's parallel region.
 Index thread_limit(Index requested);
 
+using Duration = std::chrono::steady_clock::duration;
+
 // Spins briefly and then yields, so that it is quick on free cores and cheap on shared ones.
 class Barrier {
  public:
-  void wait(int threads);
+  // Returns how long it yielded for.
+  Duration wait(int threads);
 
  private:
   alignas(128) std::atomic<int> arrived_{0};
@@ -37,14 +41,16 @@ class Member {
   }
 
   void wait_for_all() const {
-    if (threads_ > 1) barrier_.wait(threads_);
+    if (threads_ > 1) idle_ += barrier_.wait(threads_);
   }
+  [[nodiscard]] Duration idle() const { return idle_; }
 
  private:
   int index_;
   int threads_;
   Index shares_;
   Barrier& barrier_;
+  mutable Duration idle_{};
 };
 
 void run_team(Index shares, void (*job)(const void*, const Member&), const void* context);

@@ -14,14 +14,10 @@ void Learner::prepare(const Lesson& lesson) {
   if (!given_plan_ && (batch != plan.batch || threads != threads_))
     plan = plan_training(model, batch, threads);
   threads_ = threads;
-  const TileSpec spec{plan.tile_rows,
-                      Purpose::train,
-                      model.settings.engine != EngineChoice::blas,
-                      lesson.feed.encodes(),
-                      plan.tiles > 1,
-                      model.settings.dropout > 0,
-                      0,
-                      plan.unit_groups};
+  const TileSpec spec{
+      plan.tile_rows,        Purpose::train, model.settings.engine != EngineChoice::blas,
+      lesson.feed.encodes(), plan.tiles > 1, model.settings.dropout > 0,
+      plan.division};
   if (spec != prepared_ || plan != room_.plan) {
     prepared_.reset();
     room_.plan = plan;
@@ -29,7 +25,7 @@ void Learner::prepare(const Lesson& lesson) {
     room_.tallies.resize(plan.shares());
     for (Index share = 0; share < plan.shares(); ++share) {
       TileSpec own = spec;
-      own.share = share % plan.unit_groups;
+      own.unit_group = share % plan.division.groups;
       room_.tiles[share].prepare(model.topology, own);
     }
     prepared_ = spec;
@@ -43,7 +39,7 @@ void Learner::prepare(const Lesson& lesson) {
 
 Outcome Learner::run(const Lesson& lesson) {
   if (!given_plan_ && suits_row_steps(lesson)) {
-    room_.plan = {1, 1, 1, 1, 1};
+    room_.plan = {1, 1, {}, 1, 1};
     prepared_.reset();
     return take_row_steps(lesson);
   }

@@ -1,6 +1,7 @@
 // The three products of a layer, cut into cache-sized tiles, each sent to the kernel that suits it.
 #pragma once
 
+#include "engine/division.hpp"
 #include "engine/feed.hpp"
 #include "kernels/products.hpp"
 
@@ -12,25 +13,6 @@ constexpr Index kFewRows = 4;
 // Whether libmlp's own kernel takes a dense product of `layer` on a tile of `samples` rows: where
 // it is at least 15% faster than cblas_sgemm, which depends on whether that must pack its operands.
 bool leaves_blas(const Layer& layer, Index samples);
-
-// The weights of one layer that one share works on. Both ranges start on a cache line.
-struct Block {
-  const Layer* layer;
-  Range inputs;
-  Range outputs;
-
-  static Block whole(const Layer& layer) { return {&layer, {0, layer.inputs}, {0, layer.outputs}}; }
-
-  // Calls visit(first output, padded count) for each part of `range` that lies in one panel.
-  template <class Visit>
-  static void for_each_panel(Range range, const Visit& visit) {
-    for (Index first = range.begin; first < range.end;) {
-      const Index end = std::min(padded(range.end), (first | (kPanelWidth - 1)) + 1);
-      visit(first, end - first);
-      first = end;
-    }
-  }
-};
 
 // The left operand of a product.
 struct Operand {

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "engine/division.hpp"
 #include "model/model.hpp"
 
 namespace mlp::engine {
@@ -15,11 +16,11 @@ struct Plan {
   // The shares form a grid. Each row group takes part of the batch and keeps its own gradient;
   // within it, each unit group owns part of every layer.
   Index row_groups = 1;
-  Index unit_groups = 1;
+  Division division = {};
   Index tile_rows = 0;
   Index tiles = 1;  // that a row group needs for its part of a full batch
 
-  [[nodiscard]] Index shares() const { return row_groups * unit_groups; }
+  [[nodiscard]] Index shares() const { return row_groups * division.groups; }
   bool operator==(const Plan&) const = default;
 };
 

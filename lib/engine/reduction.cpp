@@ -38,7 +38,7 @@ class Reduction {
   [[nodiscard]] double local_loss() const {
     double loss = 0;
     for (Index group = 0; group < room_.plan.row_groups; ++group)
-      loss += room_.tallies[group * room_.plan.unit_groups].loss;
+      loss += room_.tallies[group * room_.plan.division.groups].loss;
     return loss;
   }
 

@@ -50,13 +50,13 @@ class Stepper {
   template <class Work>
   void each(const Work& work) const {
     member_.for_each_share([&](Index share) {
-      const Index row_group = plan_.row_groups == 1 ? 0 : share / plan_.unit_groups;
-      work(Seat{room_.tiles[share], share, row_group, share - row_group * plan_.unit_groups});
+      const Index row_group = plan_.row_groups == 1 ? 0 : share / unit_groups_;
+      work(Seat{room_.tiles[share], share, row_group, share - row_group * unit_groups_});
     });
   }
 
   [[nodiscard]] const Tile& peer(const Seat& seat, Index unit_group) const {
-    return room_.tiles[seat.row_group * plan_.unit_groups + unit_group];
+    return room_.tiles[seat.row_group * unit_groups_ + unit_group];
   }
 
   // The positions, in this process's part of a batch, of a row group's tile.
@@ -104,39 +104,37 @@ class Stepper {
                                  : tile_rows(lesson_.batches.local(step_ + 1), seat.row_group, 0);
       seat.tile.load(lesson_.feed, tile_rows(batch_, seat.row_group, tile_), next);
     });
-    for (Index layer = 0; layer < last_; ++layer) {
-      each([&](const Seat& seat) {
-        seat.tile.multiply_forward(layer, parameters_, seat.tile.outputs(layer));
-        seat.tile.activate(layer, layers_[layer].activation, parameters_);
-        if (settings_.dropout > 0 && lesson_.updates) drop_out(seat, layer);
-      });
-      if (plan_.unit_groups > 1 && layer + 1 < last_) collect_outputs(layer);
-    }
-    forward_output_layer();
+    for (Index layer = 0; layer <= last_; ++layer) forward(layer);
   }
 
-  void forward_output_layer() {
-    const Activation activation = activation_before_loss(lesson_.feed.model);
-    if (plan_.unit_groups == 1) {
+  void forward(Index layer) {
+    const Index columns = layers_[layer].outputs;
+    const auto finish = [&](const Seat& seat, const float* with_bias) {
+      seat.tile.activate(layer, layer == last_ ? last_activation_ : layers_[layer].activation,
+                         with_bias);
+      if (layer < last_ && settings_.dropout > 0 && lesson_.updates) drop_out(seat, layer);
+    };
+    if (!by_inputs(layer)) {
       each([&](const Seat& seat) {
-        seat.tile.multiply_forward(last_, parameters_, seat.tile.outputs(last_));
-        seat.tile.activate(last_, activation, parameters_);
+        seat.tile.multiply_forward(layer, parameters_, seat.tile.outputs(layer));
+        finish(seat, parameters_);
       });
-      return;
+      if (unit_groups_ == 1 || (layer < last_ && by_inputs(layer + 1))) return;
+      return share_columns(layer, &Block::outputs, columns,
+                           [&](const Tile& tile) { return tile.outputs(layer); });
     }
-    const Index columns = layers_[last_].outputs;
     each([&](const Seat& seat) {
       const Extent extent{seat.tile.rows(), columns};
       const Matrix partial = outbox(seat.tile, columns);
-      if (seat.tile.block(last_).inputs.empty()) return clear(extent, partial);
-      seat.tile.multiply_forward(last_, parameters_, partial);
+      if (seat.tile.block(layer).inputs.empty()) return clear(extent, partial);
+      seat.tile.multiply_forward(layer, parameters_, partial);
       // Only its owner reads the bias, since it updates it without waiting for the others.
       if (seat.unit_group == 0)
-        kernels::activate({}, extent, partial, parameters_ + layers_[last_].bias_offset, {});
+        kernels::activate({}, extent, partial, parameters_ + layers_[layer].bias_offset, {});
     });
     exchange([&](const Seat& seat) {
-      sum_outboxes(seat, columns, {0, columns}, seat.tile.outputs(last_));
-      seat.tile.activate(last_, activation, nullptr);
+      sum_outboxes(seat, columns, {0, columns}, seat.tile.outputs(layer));
+      finish(seat, nullptr);
     });
   }
 
@@ -152,22 +150,7 @@ class Stepper {
                       seat.tile.slopes(layer).from(0, own.begin));
   }
 
-  // Gives every unit group the outputs that the others computed.
-  void collect_outputs(Index layer) const {
-    member_.wait_for_all();
-    each([&](const Seat& seat) {
-      for (Index other = 0; other < plan_.unit_groups; ++other) {
-        if (other == seat.unit_group) continue;
-        const Tile& from = peer(seat, other);
-        const Range range = block_of(topology_, layer, other, plan_.unit_groups).outputs;
-        const ConstMatrix theirs = from.outputs(layer).from(0, range.begin);
-        kernels::copy({seat.tile.rows(), range.size()}, theirs,
-                      seat.tile.outputs(layer).from(0, range.begin));
-      }
-    });
-  }
-
-  // Partial sums go through two outboxes in turn: by the time that one is written again, everyone
+  // Exchanges go through two outboxes in turn: by the time that one is written again, everyone
   // has passed the barrier of the other, so one barrier an exchange is enough.
   [[nodiscard]] Matrix outbox(const Tile& tile, Index columns) const {
     return tile.spare(1 + exchanges_ % 2, columns);
@@ -185,15 +168,34 @@ class Stepper {
     const auto part = [&](Index group) {
       return outbox(peer(seat, group), columns).from(0, range.begin);
     };
-    for (Index group = 1; group < plan_.unit_groups; ++group) {
+    for (Index group = 1; group < unit_groups_; ++group) {
       kernels::add_scaled({seat.tile.rows(), range.size()}, group == 1 ? part(0) : sum, 1,
                           part(group), sum);
     }
   }
 
+  // Completes a matrix of which each unit group has the columns on one `side` of its block.
+  template <class MatrixOf>
+  void share_columns(Index layer, Range Block::*side, Index columns, const MatrixOf& matrix_of) {
+    const auto copy = [&](const Seat& seat, Index owner, ConstMatrix from, Matrix to) {
+      const Range range = plan_.division.block(topology_, layer, owner).*side;
+      kernels::copy({seat.tile.rows(), range.size()}, from.from(0, range.begin),
+                    to.from(0, range.begin));
+    };
+    each([&](const Seat& seat) {
+      copy(seat, seat.unit_group, matrix_of(seat.tile), outbox(seat.tile, columns));
+    });
+    exchange([&](const Seat& seat) {
+      for (Index group = 0; group < unit_groups_; ++group) {
+        if (group != seat.unit_group)
+          copy(seat, group, outbox(peer(seat, group), columns), matrix_of(seat.tile));
+      }
+    });
+  }
+
   void backward(Index layer) {
     const Index inputs = layers_[layer].inputs;
-    const bool partial = plan_.unit_groups > 1 && layer > 0 && layer < last_;
+    const bool partial = unit_groups_ > 1 && layer > 0 && !by_inputs(layer);
     each([&](const Seat& seat) {
       Tile& tile = seat.tile;
       const Block& block = tile.block(layer);
@@ -205,10 +207,14 @@ class Stepper {
         tile.multiply_backward(layer, tile.slopes(layer), parameters_, tile_ > 0, upstream);
       if (!block.inputs.empty()) learn_weights(seat, layer);
     });
-    if (!partial) return;
-    exchange([&](const Seat& seat) {
-      sum_outboxes(seat, inputs, seat.tile.block(layer - 1).outputs, seat.tile.upstream(inputs));
-    });
+    if (partial) {
+      exchange([&](const Seat& seat) {
+        sum_outboxes(seat, inputs, seat.tile.block(layer - 1).outputs, seat.tile.upstream(inputs));
+      });
+    } else if (layer > 0 && by_inputs(layer - 1)) {
+      share_columns(layer, &Block::inputs, inputs,
+                    [&](const Tile& tile) { return tile.upstream(inputs); });
+    }
   }
 
   // Turns the layer's slopes into its deltas, and learns its bias from them.
@@ -217,7 +223,7 @@ class Stepper {
     const Range own = tile.block(layer).outputs;
     const Matrix deltas = tile.slopes(layer).from(0, own.begin);
     const ConstMatrix upstream = tile.upstream(layers_[layer].outputs).from(0, own.begin);
-    if (layer == last_ && seat.unit_group > 0)
+    if (by_inputs(layer) && seat.unit_group > 0)
       return kernels::chain({tile.rows(), own.size()}, upstream, deltas, deltas, nullptr);
 
     constexpr Index kScratchFloats = Tile::kGradientRows * kPanelWidth;
@@ -260,6 +266,9 @@ class Stepper {
     });
   }
 
+  [[nodiscard]] bool by_inputs(Index layer) const {
+    return unit_groups_ > 1 && plan_.division.by_inputs[layer];
+  }
   [[nodiscard]] float* destination(const Seat& seat) const {
     return sink_ == Sink::weights ? parameters_ : room_.gradients[seat.row_group].data();
   }
@@ -268,12 +277,14 @@ class Stepper {
   const Lesson& lesson_;
   Classroom& room_;
   const Member& member_;
-  const Plan plan_ = room_.plan;
+  const Plan& plan_ = room_.plan;
+  const Index unit_groups_ = plan_.division.groups;
   const Settings& settings_ = lesson_.feed.model.settings;
   const Topology& topology_ = lesson_.feed.model.topology;
   const std::vector<Layer>& layers_ = topology_.layers();
   const Index last_ = std::ssize(layers_) - 1;
   const kernels::Objective objective_ = objective_of(lesson_.feed.model, true);
+  const Activation last_activation_ = activation_before_loss(lesson_.feed.model);
   float* const parameters_ = lesson_.learnable.values;
   Sink sink_ = Sink::buffer;
 

@@ -31,15 +31,6 @@ class Tile::Arena {
   Index used_ = 0;
 };
 
-Block block_of(const Topology& topology, Index layer, Index share, Index shares) {
-  Block block = Block::whole(topology.layers()[layer]);
-  if (shares == 1) return block;
-  Range& divided = layer + 1 == std::ssize(topology.layers()) ? block.inputs : block.outputs;
-  divided = split(divided.end, share, shares, kLineFloats);
-  if (divided.empty()) divided = {};
-  return block;
-}
-
 Activation activation_before_loss(const Model& model) {
   return link_of(model.loss()) == ActivationKind::identity
              ? model.topology.layers().back().activation
@@ -67,7 +58,7 @@ void Tile::lay_out(const Topology& topology, Arena& arena) {
       arena.take<float>(keeps_layers && !spec_.keeps_transposed ? kTransposedFloats : 0);
 
   for (Index index = 0; index < std::ssize(layers_); ++index) {
-    const Block block = block_of(topology, index, spec_.share, spec_.shares);
+    const Block block = spec_.division.block(topology, index, spec_.unit_group);
     const Layer& layer = *block.layer;
     LayerBuffers& buffers = layers_[index];
     buffers = {block, spare(1 + index % 2, layer.outputs), {}, spare_masks_, transposed_block, {}};

@@ -15,15 +15,11 @@ struct TileSpec {
   bool encodes;                   // the feed does
   bool keeps_transposed = false;  // for all layers, so that several tiles can share one transposing
   bool drops_out = false;
-  // Which share of each layer's units. The output layer is split by its inputs instead, so that the
-  // last hidden layer's values never leave their thread.
-  Index share = 0;
-  Index shares = 1;
+  Division division = {};
+  Index unit_group = 0;
 
   bool operator==(const TileSpec&) const = default;
 };
-
-Block block_of(const Topology& topology, Index layer, Index share, Index shares);
 
 class alignas(128) Tile {
  public:
@@ -86,11 +82,12 @@ class alignas(128) Tile {
   TileSpec spec_{};
   Index rows_ = 0;
   Matrix inputs_;
-  std::array<float*, 3> spares_{};
   AnswerBuffers answers_{};
   double* encoded_ = nullptr;
   kernels::Mask* spare_masks_ = nullptr;
   float* gradient_scratch_ = nullptr;
+  // Other threads read these, so they lie apart from all that a step writes.
+  alignas(128) std::array<float*, 3> spares_{};
 };
 
 // What the output layer applies before the loss: nothing, if the loss has its link folded in.

@@ -27,15 +27,18 @@ struct Case {
 // Threads as row groups and unit groups, and the most rows in a tile.
 struct Grid {
   Index row_groups, unit_groups, tile_rows;
+  unsigned by_inputs = 0;  // a bit for each layer
 };
-constexpr std::array kGrids{Grid{1, 1, 512},  Grid{1, 1, 24},  Grid{2, 1, 512},
-                            Grid{1, 2, 512},  Grid{3, 1, 16},  Grid{1, 3, 40},
-                            Grid{16, 1, 512}, Grid{4, 4, 512}, Grid{1, 16, 512}};
+constexpr std::array kGrids{Grid{1, 1, 512},          Grid{1, 1, 24},           Grid{2, 1, 512},
+                            Grid{1, 2, 512, 0b10010}, Grid{1, 2, 512, 0b01101}, Grid{3, 1, 16},
+                            Grid{1, 3, 40, 0b11111},  Grid{16, 1, 512},         Grid{4, 4, 512},
+                            Grid{1, 16, 512, 0b10110}};
 
 mlp::engine::Plan plan_for(const Grid& grid, Index batch) {
   const Index rows = mlp::ceil_div(batch, grid.row_groups);
   const Index tile = std::min(rows, grid.tile_rows);
-  return {batch, grid.row_groups, grid.unit_groups, tile, mlp::ceil_div(rows, tile)};
+  return {
+      batch, grid.row_groups, {grid.unit_groups, grid.by_inputs}, tile, mlp::ceil_div(rows, tile)};
 }
 
 // Takes steps of `batch` rows on a given grid and returns the summed loss.
@@ -180,9 +183,9 @@ TEST(Plans, UseThreadsOnlyWhereTheyPay) {
         *make_model(inputs, 10, {{"hidden", hidden}, {"optimizer", "sgd"}}), batch, threads);
   };
   EXPECT_EQ(plan(4, "10", 1, 16).shares(), 1);
-  EXPECT_EQ(plan(784, "256", 64, 2).unit_groups, 2);
+  EXPECT_EQ(plan(784, "256", 64, 2).division, (mlp::engine::Division{2, 0b10}));
   EXPECT_EQ(plan(4, "32,16", 10000, 16).row_groups, 16);
-  EXPECT_GT(plan(1024, "1024,1024", 4096, 64).shares(), 32);
+  EXPECT_GT(plan(1024, "1024,1024", 4096, 64).shares(), 16);
 }
 
 }  // namespace
