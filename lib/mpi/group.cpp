@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstdio>
 
+#include "mailboxes.hpp"
+
 namespace mlp::mpi {
 namespace {
 
@@ -39,6 +41,10 @@ int reduce(void* user, void* values, int64_t count, mlp_type type, mlp_reduction
   const bool single = type == MLP_FLOAT32;
   const std::size_t width = single ? sizeof(float) : sizeof(double);
   const auto total = static_cast<std::size_t>(count);
+  if (single && reduction == MLP_SUM &&
+      sum_in_mailboxes(comm, {static_cast<float*>(values), total})) {
+    return 0;
+  }
   for (std::size_t done = 0; done < total; done += kPiece) {
     const int code = MPI_Allreduce(MPI_IN_PLACE, static_cast<std::byte*>(values) + done * width,
                                    static_cast<int>(std::min(kPiece, total - done)),
@@ -92,6 +98,7 @@ void Group::broadcast(void* bytes, std::size_t size, int root) const {
 }
 
 void Group::attach(mlp_trainer* trainer) const {
+  if (size_ > 1 && ranks_on_machine() == size_) add_mailboxes(comm_);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced
   void* const user = reinterpret_cast<void*>(static_cast<std::intptr_t>(MPI_Comm_c2f(comm_)));
   client::check(mlp_trainer_set_group(trainer, rank_, size_, reduce, user));

@@ -95,6 +95,7 @@ class Ranks : public testing::Test {
 TEST_F(Ranks, MatchOneProcessOnTheSameBatches) {
   for (const Settings& changes :
        {Settings{},
+        {{"hidden", "24"}},  // few enough weights to sum in shared memory
         {{"threads", "2"}, {"momentum", "0.5"}, {"l2", "0.01"}, {"clip", "0.5"}},
         {{"optimizer", "adam"}, {"lr", "0.002"}, {"epsilon", "1e-5"}}}) {
     expect_match(train_together(equal_share(), short_run(changes)), interleaved(),
