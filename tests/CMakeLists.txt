@@ -2,7 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 function(mlp_configure_tests program)
-  target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR} ${PROJECT_SOURCE_DIR}/lib)
   target_compile_definitions(${program} PRIVATE MLP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # The code under test is optimised; optimising the tests too would only slow the build.
   target_compile_options(${program} PRIVATE -O0)
@@ -37,8 +37,7 @@ if(MLP_BUILD_TOOL)
 endif()
 
 add_library(test_reference STATIC support/reference.cpp)
-target_include_directories(test_reference PRIVATE . ../lib/include)
+target_include_directories(test_reference PRIVATE . ../lib ../lib/include)
 mlp_add_tests(unit test_reference mlp_objects)
 mlp_add_tests(api test_reference mlp::mlp hwy::hwy)
-target_include_directories(test_api PRIVATE ../lib) # for the list of instruction sets
 add_subdirectory(hpc)

@@ -44,7 +44,9 @@ def built_in_sets() -> Iterator[tuple[str, list[Split]]]:
 
 def read_set(path: Path, labelled: bool) -> tuple[str, list[Split]]:
     table = np.loadtxt(path, delimiter=",", skiprows=1)
-    return path.name.split(".")[0], splits(table[:, :-1], table[:, -1].astype(int if labelled else float))
+    return path.name.split(".")[0], splits(
+        table[:, :-1], table[:, -1].astype(int if labelled else float)
+    )
 
 
 def with_sklearn(split: Split) -> tuple[float, float]:
@@ -63,7 +65,9 @@ def with_libmlp(split: Split) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
 
         def run(*words: str) -> dict[str, float]:
-            done = subprocess.run([TOOL, *words, "--json"], cwd=folder, capture_output=True, text=True)
+            done = subprocess.run(
+                [TOOL, *words, "--json"], cwd=folder, capture_output=True, text=True
+            )
             if done.returncode != 0:
                 raise RuntimeError(done.stderr)
             return dict(json.loads(done.stdout))
@@ -107,7 +111,9 @@ def main() -> None:
         *(read_set(path, False) for path in given.regression),
     ]
     header = ["Set", "Rows", "Score", "libmlp", "scikit-learn", "libmlp's fit, ms", "Faster by"]
-    print_table(header, (compare(*each) for each in sets if not given.only or each[0] in given.only))
+    print_table(
+        header, (compare(*each) for each in sets if not given.only or each[0] in given.only)
+    )
 
 
 if __name__ == "__main__":

@@ -44,6 +44,7 @@ inline Model sample_model(int seed = 1, const std::string& hidden = "6,4") {
   model->schema.notes.erase("long");
   model->input_scaling = mlp::Scaling({1e9 + 0.1, 0, 0, 0, -3}, {0.1, 1, 1, 1, 1e-200});
   model->scaling_is_final = true;
+  model->settings.chosen_automatically = {"batch", "epochs"};
   model->input_minimum[0] = 1e9;
   model->input_maximum[0] = 1e9 + 1;
   model->history = {{0.9, 0.3}, {std::nan(""), 0.4}, {0.1, 0.05}, 2, mlp::StopReason::stopped};
@@ -71,6 +72,7 @@ class Fingerprint {
     for (const auto* side : {&model.input_scaling, &model.output_scaling})
       add(side->offset(), side->scale());
     for (const auto& [name, slot] : model.state.slots) add(name, slot);
+    for (const std::string& name : model.settings.chosen_automatically) add(name);
     const auto add_named = [&](const char*, const auto& value) { add(value); };
     mlp::History::for_each_series(model.history, add_named);
     mlp::TrainingState::for_each_number(model.state, add_named);
