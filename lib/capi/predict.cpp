@@ -14,8 +14,7 @@ namespace {
 template <class T>
 constexpr mlp_type kType = std::is_same_v<T, float> ? MLP_FLOAT32 : MLP_FLOAT64;
 
-mlp_status status_for(Index nan_rows, Index rows) {
-  if (nan_rows == 0) return MLP_OK;
+[[gnu::noinline]] mlp_status report_nan_rows(Index nan_rows, Index rows) {
   return mlp_set_error(
       MLP_NAN_ROWS,
       concat(nan_rows, " of ", rows,
@@ -24,19 +23,29 @@ mlp_status status_for(Index nan_rows, Index rows) {
           .c_str());
 }
 
-engine::Feed feed_of(const mlp_model* model, Index rows, mlp_type type, const void* x, Index inputs,
-                     Index stride) {
-  static const Binding direct;
-  check_count(inputs, deref(model, "model").topology.inputs(), "inputs");
-  check_size(rows, 1, MLP_MAX_ROWS, "the number of rows");
-  Rows given;
-  given.count = rows;
-  given.features = checked_array(type, rows, x, inputs, stride, "x");
-  return {*model, direct, given};
+mlp_status status_for(Index nan_rows, Index rows) {
+  return nan_rows == 0 ? MLP_OK : report_nan_rows(nan_rows, rows);
 }
 
-MutableArray output_array(const Model& model, Index rows, mlp_type type, void* y, Index outputs,
-                          Index stride) {
+[[gnu::always_inline]] inline ArrayView input_array(const mlp_model* model, Index rows,
+                                                    mlp_type type, const void* x, Index inputs,
+                                                    Index stride) {
+  check_count(inputs, deref(model, "model").topology.inputs(), "inputs");
+  check_size(rows, 1, MLP_MAX_ROWS, "the number of rows");
+  return checked_array(type, rows, x, inputs, stride, "x");
+}
+
+engine::Feed feed_of(const Model& model, Index rows, const ArrayView& x) {
+  static const Binding direct;
+  Rows given;
+  given.count = rows;
+  given.features = x;
+  return {model, direct, given};
+}
+
+[[gnu::always_inline]] inline MutableArray output_array(const Model& model, Index rows,
+                                                        mlp_type type, void* y, Index outputs,
+                                                        Index stride) {
   check_count(outputs, model.topology.outputs(), "outputs");
   if (type == MLP_UINT8)
     fail(MLP_ERROR_ARGUMENT, "the type of y must be MLP_FLOAT32 or MLP_FLOAT64");
@@ -59,14 +68,15 @@ template <class T>
 mlp_status differentiate(const mlp_model* model, Index rows, const T* x, Index inputs,
                          std::optional<const T*> v, T* y, Index outputs, T* result) {
   return guarded([&] {
-    const engine::Feed feed = feed_of(model, rows, kType<T>, x, inputs, inputs);
+    const ArrayView from = input_array(model, rows, kType<T>, x, inputs, inputs);
     const MutableArray values =
         output_array(*model, y == nullptr ? 0 : rows, kType<T>, y, outputs, outputs);
     const ArrayView vectors =
         v ? checked_array<const void>(kType<T>, rows, *v, outputs, outputs, "v") : ArrayView{};
     const MutableArray derivatives{non_null(result, v ? "result" : "jacobian"), kType<T>, inputs,
                                    inputs};
-    return status_for(engine::differentiate(feed, vectors, values, derivatives), rows);
+    return status_for(
+        engine::differentiate(feed_of(*model, rows, from), vectors, values, derivatives), rows);
   });
 }
 
@@ -88,9 +98,15 @@ mlp_status mlp_predict_ex(const mlp_model* model, int64_t rows, mlp_type x_type,
                           int64_t inputs, int64_t x_stride, mlp_type y_type, void* y,
                           int64_t outputs, int64_t y_stride, int threads) {
   return guarded([&] {
-    const engine::Feed feed = feed_of(model, rows, x_type, x, inputs, x_stride);
-    const engine::Predictions to{output_array(*model, rows, y_type, y, outputs, y_stride)};
-    return status_for(engine::predict(feed, to, checked_threads(threads)), rows);
+    const ArrayView from = input_array(model, rows, x_type, x, inputs, x_stride);
+    const MutableArray to = output_array(*model, rows, y_type, y, outputs, y_stride);
+    checked_threads(threads);
+    if (!engine::suits_row_predictions(*model, rows))
+      return status_for(engine::predict(feed_of(*model, rows, from), {to}, threads), rows);
+    Index nan_rows = 0;
+    for (Index row = 0; row < rows; ++row)
+      nan_rows += kernels::predict_row(*model, from.from(row), to.from(row)) ? 0 : 1;
+    return status_for(nan_rows, rows);
   });
 }
 
@@ -103,9 +119,10 @@ mlp_status mlp_predict_classes_ex(const mlp_model* model, int64_t rows, mlp_type
                                   const void* x, int64_t inputs, int64_t x_stride, int32_t* classes,
                                   int threads) {
   return guarded([&] {
-    const engine::Feed feed = feed_of(model, rows, x_type, x, inputs, x_stride);
-    return status_for(
-        engine::predict(feed, {{}, class_array(*model, classes)}, checked_threads(threads)), rows);
+    const ArrayView from = input_array(model, rows, x_type, x, inputs, x_stride);
+    return status_for(engine::predict(feed_of(*model, rows, from),
+                                      {{}, class_array(*model, classes)}, checked_threads(threads)),
+                      rows);
   });
 }
 

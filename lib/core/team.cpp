@@ -47,6 +47,8 @@ class Backoff {
   Duration pause_{};
 };
 
+thread_local Backoff backoff;
+
 void pause() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
@@ -62,6 +64,8 @@ Index thread_limit(Index requested) {
   if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
   return std::min<Index>({omp_get_max_threads(), omp_get_thread_limit(), MLP_MAX_THREADS});
 }
+
+void insist_on_team() { backoff = {}; }
 
 Duration Barrier::wait(int threads) {
   const unsigned round = round_.load(std::memory_order_acquire);
@@ -89,7 +93,6 @@ void run_team(Index shares, void (*job)(const void*, const Member&), const void*
     // OpenMP's own closing barrier would spin for milliseconds on a shared core.
     member.wait_for_all();
   };
-  thread_local Backoff backoff;
   if (shares == 1 || forked || backoff.is_due()) return work(Member(0, 1, shares, barrier));
 
   const Clock::time_point start = Clock::now();

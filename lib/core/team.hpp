@@ -53,6 +53,9 @@ class Member {
   mutable Duration idle_{};
 };
 
+// Makes this thread's next job ask for its team, even if its last ones found the cores crowded.
+void insist_on_team();
+
 void run_team(Index shares, void (*job)(const void*, const Member&), const void* context);
 
 // Runs job(member) on at most `shares` threads; it must not throw. Meanwhile OpenBLAS stays on the

@@ -13,11 +13,11 @@ struct Block {
   Range inputs;
   Range outputs;
 
-  // Calls visit(first output, padded count) for each part of `range` that lies in one panel.
+  // Calls visit(first output, count) for each part of `range` that lies in one panel.
   template <class Visit>
   static void for_each_panel(Range range, const Visit& visit) {
     for (Index first = range.begin; first < range.end;) {
-      const Index end = std::min(padded(range.end), (first | (kPanelWidth - 1)) + 1);
+      const Index end = std::min(range.end, (first | (kPanelWidth - 1)) + 1);
       visit(first, end - first);
       first = end;
     }

@@ -1,5 +1,7 @@
 #include "engine/feed.hpp"
 
+#include <bit>
+
 #include "kernels/gather.hpp"
 
 namespace mlp::engine {
@@ -20,7 +22,10 @@ void prefetch_line(const void* address) {
 
 void prefetch_array(const ArrayView& array, const Selection& rows) {
   constexpr Index kLineBytes = kLineFloats * sizeof(float);
-  const Index bytes = array.row_bytes();
+  // The gather reads a row's tail with the narrowest vector that holds it.
+  const Index tail = array.row_bytes() % kLineBytes;
+  const Index bytes = array.row_bytes() - tail +
+                      (tail == 0 ? 0 : std::max<Index>(16, std::bit_ceil<std::size_t>(tail)));
   const Index stride = array.stride * element_bytes(array.type);
   for (Index index = 0; index < rows.size() && bytes > 0; ++index) {
     const std::byte* const row = static_cast<const std::byte*>(array.data) + rows[index] * stride;

@@ -4,12 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/float_mode.hpp"
 #include "core/team.hpp"
 #include "engine/plan.hpp"
 #include "engine/tile.hpp"
 #include "kernels/gather.hpp"
-#include "kernels/row.hpp"
 
 namespace mlp::engine {
 namespace {
@@ -131,7 +129,15 @@ Index differentiate_tile(const Model& model, Tile& tile, Index first_row, bool r
   return failed;
 }
 
-[[gnu::noinline]] Index predict_tiles(const Feed& feed, const Predictions& to, Index threads) {
+}  // namespace
+
+float decision_threshold(const Model& model) {
+  const bool logits = model.loss() == Loss::binary_cross_entropy &&
+                      model.topology.layers().back().activation == Activation{};
+  return logits ? 0.0F : 0.5F;
+}
+
+Index predict(const Feed& feed, const Predictions& to, Index threads) {
   const Model& model = feed.model;
   const Index last = std::ssize(model.topology.layers()) - 1;
   std::atomic<Index> failed{0};
@@ -150,29 +156,6 @@ Index differentiate_tile(const Model& model, Tile& tile, Index first_row, bool r
                   if (nan_rows > 0) failed += nan_rows;
                 });
   return failed;
-}
-
-}  // namespace
-
-float decision_threshold(const Model& model) {
-  const bool logits = model.loss() == Loss::binary_cross_entropy &&
-                      model.topology.layers().back().activation == Activation{};
-  return logits ? 0.0F : 0.5F;
-}
-
-Index predict(const Feed& feed, const Predictions& to, Index threads) {
-  const Model& model = feed.model;
-  if (feed.rows.count <= kFewRows && to.classes == nullptr && !feed.encodes() &&
-      kernels::fits_row_kernels(model.topology) && model.settings.engine != EngineChoice::blas &&
-      KernelFloatMode::is_needless()) {
-    Index failed = 0;
-    for (Index row = 0; row < feed.rows.count; ++row) {
-      failed +=
-          kernels::predict_row(model, feed.rows.features.from(row), to.values.from(row)) ? 0 : 1;
-    }
-    return failed;
-  }
-  return predict_tiles(feed, to, threads);
 }
 
 double sum_losses(const Feed& feed, const Selection& rows, const float* parameters,

@@ -2,7 +2,9 @@
 // on the number of threads, so neither do the results.
 #pragma once
 
-#include "engine/feed.hpp"
+#include "core/float_mode.hpp"
+#include "engine/multiplier.hpp"
+#include "kernels/row.hpp"
 
 namespace mlp::engine {
 
@@ -17,6 +19,12 @@ float decision_threshold(const Model& model);
 
 // Predicts all of the feed's rows, and returns how many came out as NaN. `threads` may be 0.
 Index predict(const Feed& feed, const Predictions& to, Index threads);
+
+// Whether kernels::predict_row, on one row after another, is the quicker way for a caller's arrays.
+inline bool suits_row_predictions(const Model& model, Index rows) {
+  return rows <= kFewRows && kernels::fits_row_kernels(model.topology) &&
+         model.settings.engine != EngineChoice::blas && KernelFloatMode::is_needless();
+}
 
 // The weighted sum of the selected rows' losses.
 double sum_losses(const Feed& feed, const Selection& rows, const float* parameters,

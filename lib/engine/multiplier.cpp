@@ -82,23 +82,34 @@ Operand Multiplier::transposed(const Operand& operand, Mask* masks) {
   return result;
 }
 
-void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index columns,
-                          Matrix c, bool accumulate) {
+void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index used, Matrix c,
+                          bool accumulate) {
+  const Index columns = padded(used);
   const bool sparse = a.masks != nullptr && skipping_pays(a.density, columns);
   const Index samples = a.depth_step == 1 ? a.rows : a.depth;
   const bool direct = own_kernels && leaves_blas(layer, samples);
+  // Columns past the last whole cache line may be few enough for the thin kernels.
+  const Index thin = own_kernels && !sparse ? used % kLineFloats : 0;
   // A block of b fills two thirds of the L1 cache. With 120 rows it makes just under the million
-  // multiplications up to which OpenBLAS has a kernel that packs nothing.
+  // multiplications up to which OpenBLAS has a kernel that packs nothing. The thin kernels need
+  // blocks that start on a cache line.
   constexpr Index kBlockFloats = kMaskBits * kPanelWidth;
-  constexpr Index kBlockRows = 120;
+  static_assert(kBlockFloats / (kPanelWidth / 2) <= kernels::kMostThinDepth);
+  const Index block_rows = thin == 0 ? 120 : (columns < kPanelWidth / 2 ? 128 : 112);
   const Index block_depth = sparse ? kMaskBits : kBlockFloats / std::max(columns, kPanelWidth / 2);
   for (Index depth = 0; depth < a.depth; depth += block_depth) {
-    for (Index row = 0; row < a.rows; row += kBlockRows) {
+    for (Index row = 0; row < a.rows; row += block_rows) {
       const Operand part = a.with_depth(Range{0, a.depth}.chunk(depth, block_depth))
-                               .with_rows(Range{0, a.rows}.chunk(row, kBlockRows));
-      const kernels::Product product{part.rows,        columns,        part.depth,
-                                     part.data,        part.row_step,  part.depth_step,
-                                     b.from(depth, 0), c.from(row, 0), accumulate || depth > 0};
+                               .with_rows(Range{0, a.rows}.chunk(row, block_rows));
+      kernels::Product product{part.rows,        columns,        part.depth,
+                               part.data,        part.row_step,  part.depth_step,
+                               b.from(depth, 0), c.from(row, 0), accumulate || depth > 0};
+      if (thin > 0 && kernels::thin_pays(product, thin)) {
+        product.columns -= kLineFloats;
+        kernels::multiply_thin(product, thin);
+        lookahead.advance();
+      }
+      if (product.columns == 0) continue;
       if (sparse) {
         kernels::multiply_sparse(product, part.masks);
       } else if (direct) {
@@ -125,7 +136,7 @@ void Multiplier::backward(const Block& block, const Operand& deltas, const float
   const Index base = block.outputs.begin;
   if (own_kernels && deltas.rows <= kFewRows) {
     Block::for_each_panel(block.outputs, [&](Index first, Index count) {
-      kernels::multiply_by_transposed({deltas.rows, block.inputs.size(), count,
+      kernels::multiply_by_transposed({deltas.rows, block.inputs.size(), padded(count),
                                        deltas.data + (first - base), deltas.row_step, 1,
                                        layer.weights(parameters, block.inputs.begin, first),
                                        upstream.from(0, block.inputs.begin), first > base});
@@ -141,12 +152,12 @@ void Multiplier::backward(const Block& block, const Operand& deltas, const float
       if (transposed.keeps_all) transposed.data += padded(outputs.size()) * padded(inputs);
       if (!transposed.is_current) {
         Block::for_each_panel(outputs, [&](Index first, Index count) {
-          kernels::transpose(layer.weights(parameters, input, first), inputs, count,
+          kernels::transpose(layer.weights(parameters, input, first), inputs, padded(count),
                              weights.from(first - output, 0));
         });
       }
-      multiply(layer, deltas.with_depth({output - base, outputs.end - base}), weights,
-               padded(inputs), upstream.from(0, input), output > base);
+      multiply(layer, deltas.with_depth({output - base, outputs.end - base}), weights, inputs,
+               upstream.from(0, input), output > base);
     }
   }
 }

@@ -58,8 +58,8 @@ struct Multiplier {
   // upstream = deltas * weights^T
   void backward(const Block& block, const Operand& deltas, const float* parameters,
                 TransposedWeights transposed, Matrix upstream);
-  // c = a * b for one panel of `layer`, or c += that.
-  void multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index columns, Matrix c,
+  // c = a * b for `used` columns of one panel of `layer`, or c += that.
+  void multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index used, Matrix c,
                 bool accumulate);
 };
 

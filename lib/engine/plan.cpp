@@ -1,8 +1,5 @@
 #include "engine/plan.hpp"
 
-#include <cstdio>
-#include <cstdlib>
-
 #include "engine/cost.hpp"
 #include "engine/multiplier.hpp"
 #include "kernels/machine.hpp"
@@ -28,10 +25,10 @@ Index tile_rows_for(const Topology& topology, Index rows, Index weight_bytes) {
   for (const Layer& layer : topology.layers()) row_floats += 2 * padded(layer.outputs);
   const Index row_bytes = row_floats * Index{sizeof(float)};
   const Index cache = kernels::l2_cache_bytes();
-  // Weights that stay in L2 can be read often, so the tile may be small enough to stay near L1.
+  // Weights that stay in L2 can be read often, so the tile may be small enough to stay there too.
   // Larger ones should be read once for many rows, as long as the tile stays within reason.
   const Index most = weight_bytes <= cache / 4
-                         ? std::clamp<Index>(cache / 16 / row_bytes, 64, 128)
+                         ? std::clamp<Index>(cache / 3 / row_bytes, 64, 256)
                          : std::clamp<Index>(32 * cache / row_bytes, 1, kMostTileRows);
   if (rows <= most) return std::max<Index>(rows, 1);
   return std::min(most, round_up(ceil_div(rows, ceil_div(rows, most)), 8));
@@ -39,13 +36,6 @@ Index tile_rows_for(const Topology& topology, Index rows, Index weight_bytes) {
 
 Plan plan_training(const Model& model, Index batch, Index threads) {
   const Topology& topology = model.topology;
-  if (const char* forced = std::getenv("MLP_GRID")) {
-    long r, u;
-    sscanf(forced, "%ld,%ld", &r, &u);
-    Plan p = grid(topology, batch, r, u);
-    divide_layers(model, p);
-    return p;
-  }  // TUNING
   Plan best = grid(topology, batch, 1, 1);
   double best_cycles = divide_layers(model, best);
   const Index most_units = ceil_div(topology.widest(), kLineFloats);

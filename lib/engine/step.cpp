@@ -255,12 +255,12 @@ class Stepper {
       }
       // With a few samples the block of the gradient should stay in L1; with many, the deltas.
       const Index block_rows = tile.rows() < kernels::kMaskBits ? 48 : Tile::kGradientRows;
-      const Matrix scratch{tile.gradient_scratch(), columns};
+      const Matrix scratch{tile.gradient_scratch(), padded(columns)};
       for (Index row = 0; row < inputs.rows; row += block_rows) {
         const Range rows = Range{0, inputs.rows}.chunk(row, block_rows);
         tile.multiplier().multiply(shape, inputs.with_rows(rows), deltas, columns, scratch, false);
         const Matrix weights = shape.weights(parameters_, block.inputs.begin + row, first);
-        kernels::update(rule_, {rows.size(), columns}, scratch, lesson_.learnable,
+        kernels::update(rule_, {rows.size(), padded(columns)}, scratch, lesson_.learnable,
                         weights.data - parameters_, weights.stride);
       }
     });

@@ -75,10 +75,13 @@ HWY_INLINE ExpParts exp_parts(Vec x) {
   const Vec reduced =
       hn::MulAdd(whole, all(2.12194440e-4F), hn::MulAdd(whole, all(-0.693359375F), x));
   const hn::RebindToUnsigned<Floats> bits;
-  // A minimax fit of expm1(r) / r on |r| <= ln(2) / 2, within 0.23 * 2^-24.
+  // A minimax fit of expm1(r) / r on |r| <= ln(2) / 2, within 0.23 * 2^-24. It is summed in pairs,
+  // since a single row waits for each step in turn.
+  const Vec square = reduced * reduced;
+  const Vec higher = hn::MulAdd(polynomial(reduced, 0.00836659782F, 0.00138825132F), square,
+                                polynomial(reduced, 0.166665435F, 0.0416672006F));
   return {hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(bits, biased))), reduced,
-          polynomial(reduced, 1, 0.49999997F, 0.166665435F, 0.0416672006F, 0.00836659782F,
-                     0.00138825132F)};
+          hn::MulAdd(higher, square, polynomial(reduced, 1, 0.49999997F))};
 }
 
 HWY_INLINE Vec exp_of_negative(Vec x) {

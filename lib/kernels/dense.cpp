@@ -19,7 +19,8 @@ namespace {
 template <int kRows, int kVectors>
 HWY_INLINE void multiply_columns(const Product& p, Index row, Index column) {
   for (; row + kRows <= p.rows; row += kRows) multiply_tile<kRows, kVectors>(p, row, column);
-  if constexpr (kRows > 1) multiply_columns<(kRows > 4 ? 4 : kRows / 2), kVectors>(p, row, column);
+  // Three rows or fewer have too few sums to hide the FMA's latency, so they stay together.
+  if constexpr (kRows > 1) multiply_columns<(kRows > 4 ? 4 : kRows - 1), kVectors>(p, row, column);
 }
 
 HWY_INLINE void transpose_square(Vec (&rows)[kLanes]) {

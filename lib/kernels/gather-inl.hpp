@@ -22,10 +22,17 @@ inline constexpr hn::Rebind<float, Doubles> kNarrowed;
 
 // The first `count` lanes from `from` and zeros after them. `count` may be out of range either way.
 template <class Tag, class T = hn::TFromD<Tag>>
-HWY_INLINE auto load_part(Tag tag, const T* from, Index count) {
+HWY_INLINE hn::Vec<Tag> load_part(Tag tag, const T* from, Index count) {
   constexpr Index kCount = hn::MaxLanes(tag);
   if (count >= kCount) return hn::LoadU(tag, from);
   if (count <= 0) return hn::Zero(tag);
+#if HWY_TARGET <= HWY_AVX2
+  // Even a masked load waits for every cache line under its vector, and the next may be far away.
+  if constexpr (kCount * sizeof(T) > 16) {
+    if (count <= kCount / 2)
+      return hn::ZeroExtendVector(tag, load_part(hn::Half<Tag>(), from, count));
+  }
+#endif
 #if HWY_MEM_OPS_MIGHT_FAULT
   HWY_ALIGN T lanes[kCount] = {};
 #pragma GCC unroll 16

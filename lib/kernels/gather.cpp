@@ -14,9 +14,16 @@ namespace {
 
 template <class T>
 HWY_FLATTEN void gather_rows(ArrayView from, Selection rows, Scaling::Tables scaling, Matrix to) {
-  for (Index index = 0; index < rows.size(); ++index) {
-    gather_row(from.row<T>(rows[index]), from.columns, scaling, to.row(index));
-  }
+  const auto gather_all = [&](Index columns) HWY_ATTR {
+    for (Index index = 0; index < rows.size(); ++index) {
+      gather_row(from.row<T>(rows[index]), columns, scaling, to.row(index));
+    }
+  };
+  // Told that a row is one short vector, the compiler drops the loops, which cost more than it
+  // does.
+  if (from.columns >= 1 && from.columns <= 4)
+    return gather_all(std::clamp<Index>(from.columns, 1, 4));
+  gather_all(from.columns);
 }
 
 template <class T>

@@ -60,6 +60,7 @@ double kernels::measure_peak_gflops(Index threads) {
   double best = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     std::atomic<Index> operations{0};
+    insist_on_team();
     const auto start = std::chrono::steady_clock::now();
     run_team(threads, [&](const Member& member) {
       member.for_each_share([&](Index /*share*/) {

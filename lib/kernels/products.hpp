@@ -26,6 +26,12 @@ void multiply_blas(const Product& product);
 // In registers, without a library call's overhead: for a few rows and for narrow layers.
 void multiply_direct(const Product& product);
 
+// The cache line of c that follows the product's columns, where only `used` of its columns are not
+// padding. `a` is a padded matrix, either way round, and the depth at most kMostThinDepth.
+constexpr Index kMostThinDepth = 128;
+bool thin_pays(const Product& product, Index used);
+void multiply_thin(const Product& product, Index used);
+
 // Zeros are skipped by masks, each with a bit for up to this many elements of a row of `a`.
 constexpr Index kMaskBits = 64;
 using Mask = std::uint64_t;

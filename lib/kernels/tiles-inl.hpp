@@ -91,17 +91,21 @@ HWY_INLINE void multiply_row(const Product& p) {
   });
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// The sums of neighbouring lanes: those of `low`, then those of `high`.
+HWY_INLINE Vec add_neighbours(Vec low, Vec high) {
+  return hn::ConcatEven(kFloats, high, low) + hn::ConcatOdd(kFloats, high, low);
+}
+#endif
+
 // Lane i of the result is the sum of the lanes of vectors[i].
 HWY_INLINE Vec sum_each(Vec (&vectors)[kLanes]) {
 #if HWY_TARGET != HWY_SCALAR
-  // Each round halves the vectors, adding neighbouring lanes. The tree is walked as a queue.
+  // Each round halves the vectors. The tree is walked as a queue.
   Vec queue[2 * kLanes - 1];
   unrolled<kLanes>([&](int i) HWY_ATTR { queue[i] = vectors[i]; });
-  unrolled<kLanes - 1>([&](int i) HWY_ATTR {
-    const Vec low = queue[2 * i];
-    const Vec high = queue[2 * i + 1];
-    queue[kLanes + i] = hn::ConcatEven(kFloats, high, low) + hn::ConcatOdd(kFloats, high, low);
-  });
+  unrolled<kLanes - 1>(
+      [&](int i) HWY_ATTR { queue[kLanes + i] = add_neighbours(queue[2 * i], queue[2 * i + 1]); });
   return queue[2 * kLanes - 2];
 #else
   return vectors[0];
