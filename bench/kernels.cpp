@@ -23,24 +23,28 @@ void multiply(benchmark::State& state, const Shape& shape, bool own) {
   const Index variety = shape.zeros > 0 ? 64 : 1;
   const Index stride = padded(shape.transposed ? shape.rows : shape.depth);
   const Index size = stride * (shape.transposed ? shape.depth : shape.rows);
-  Buffer<float> a(variety * size), b(shape.depth * shape.columns, 1), c(shape.rows * shape.columns);
+  const Index columns = padded(shape.columns);
+  Buffer<float> a(variety * size), b(shape.depth * columns, 1), c(shape.rows * columns);
   std::minstd_rand random(1);
   for (float& value : a) value = std::bernoulli_distribution(shape.zeros)(random) ? 0 : 1;
   std::vector<kernels::Mask> masks(shape.rows);
   Index calls = 0;
   while (state.KeepRunning()) {
     const float* const tile = &a[(calls++ & (variety - 1)) * size];
-    const kernels::Product product{shape.rows,
-                                   shape.columns,
-                                   shape.depth,
-                                   tile,
-                                   shape.transposed ? 1 : stride,
-                                   shape.transposed ? stride : 1,
-                                   {b.data(), shape.columns},
-                                   {c.data(), shape.columns},
-                                   false};
+    kernels::Product product{shape.rows,
+                             columns,
+                             shape.depth,
+                             tile,
+                             shape.transposed ? 1 : stride,
+                             shape.transposed ? stride : 1,
+                             {b.data(), columns},
+                             {c.data(), columns},
+                             false};
     if (!own) {
       kernels::multiply_blas(product);
+    } else if (shape.columns < kLineFloats) {
+      product.columns = 0;
+      kernels::multiply_thin(product, shape.columns);
     } else if (shape.zeros == 0) {
       kernels::multiply_direct(product);
     } else {
@@ -63,8 +67,9 @@ int main(int argc, char** argv) {
     shapes.push_back({"few_rows", rows, 64, 128});
     shapes.push_back({"few_rows", 64, rows, 128, true});
   }
-  for (const Index units : {16, 32, 48, 64}) {
+  for (const Index units : {1, 4, 8, 16, 32, 48, 64}) {
     for (const Index inputs : {4, 16, 64}) {
+      if (units < kLineFloats && inputs < 64) continue;
       shapes.push_back({"narrow", 64, inputs, units});
       shapes.push_back({"narrow", inputs, 64, units, true});
     }

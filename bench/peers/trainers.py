@@ -244,8 +244,8 @@ def with_jax(work: Workload, threads: int) -> Trainer:
             slopes = jax.grad(mean_loss)(layers, x[rows], y[rows], key)
             values, shape = jax.tree.flatten(layers)
             parts = zip(values, jax.tree.leaves(slopes), states, strict=True)
-            values, states = zip(*(update(*part, number) for part in parts), strict=True)
-            return (jax.tree.unflatten(shape, values), states, number + 1), None
+            moved, states = zip(*(update(*part, number) for part in parts), strict=True)
+            return (jax.tree.unflatten(shape, moved), states, number + 1), None
 
         return jax.lax.scan(step, carry, order)[0]
 

@@ -131,6 +131,14 @@ TEST(Gradients, MatchAroundEachWidth) {
   }
 }
 
+// Batches long enough that the columns past a whole cache line go to the thin kernels.
+TEST(Gradients, MatchForThinColumns) {
+  for (const Index columns : {1, 2, 4, 5, 8, 9, 12}) {
+    check_case(
+        {131 + columns, 50 + columns, std::to_string(128 + columns), columns, "tanh", "mse"});
+  }
+}
+
 TEST(Gradients, MatchForEachActivationAndLoss) {
   for (const char* activation : {"identity", "relu", "leaky_relu", "elu", "sigmoid", "tanh", "gelu",
                                  "gelu_tanh", "silu", "softplus"}) {
