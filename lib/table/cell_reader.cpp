@@ -42,8 +42,12 @@ void CellReader::refuse_word(std::string_view cell, Index line) const {
     advice += "; if the column holds categories, --categorical " + shown(it.column.reference());
   }
   if (line == it.file.first_line) {
-    advice += it.file.has_header ? "; if the line holds units, delete it or put # before it"
-                                 : "; if the line names the columns, --header yes";
+    advice += it.file.has_header
+                  ? fmt::format(
+                        "; if the line names the columns, --skip {}; if it holds units, "
+                        "delete it or put # before it",
+                        line - 1)
+                  : "; if the line names the columns, --header yes";
   }
   if (it.seems == Use::words && it.use.kind == Use::numbers) {
     advice = "The column holds text, but the model or the task needs numbers";

@@ -6,10 +6,35 @@
 #include <set>
 
 #include "table/fail.hpp"
-#include "table/names.hpp"
+#include "table/preamble.hpp"
 
 namespace mlp::table {
 namespace {
+
+// What programs write where a number is infinite, or too wide for Fortran's format.
+bool is_failed_number(std::string_view cell) {
+  const std::string word = lowered(cell.substr(cell.find_first_of("+-") == 0 ? 1 : 0));
+  return word == "inf" || word == "infinity" ||
+         (word.size() > 1 && word.find_first_not_of('*') == std::string::npos);
+}
+
+std::vector<double> numbers_in(const SampleRow& row) {
+  std::vector<double> numbers;
+  for (const std::string& cell : row.cells) {
+    if (const std::optional<double> number = parse_number(cell)) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+// Whether the numbers only rise or only fall and, if `evenly`, in equal steps.
+bool form_a_scale(const std::vector<double>& numbers, bool evenly) {
+  if (numbers.size() < 3) return false;
+  for (std::size_t at = 1; at < numbers.size(); ++at) {
+    const double ratio = (numbers[at] - numbers[at - 1]) / (numbers[1] - numbers[0]);
+    if (!(ratio > 0) || (evenly && std::abs(ratio - 1) > 1e-6)) return false;
+  }
+  return true;
+}
 
 class HeaderFinder {
  public:
@@ -35,8 +60,7 @@ class HeaderFinder {
     std::size_t most = 0;
     for (const SampleRow& row : sample_.rows) {
       if (row.marked || !is_substantial(row)) continue;
-      const std::vector<Index> found = match_names(expected, row.cells);
-      if (2 * std::count(found.begin(), found.end(), -1) < std::ssize(found)) return &row;
+      if (has_expected_names(row.cells, expected)) return &row;
       if (over_numbers(row, Holds::word) <= over_numbers(row, Holds::number)) {
         if (row.size() == sample_.fields) break;
         continue;
@@ -72,8 +96,33 @@ class HeaderFinder {
       const std::optional<double> below = parse_number(full_.back()->cells[field]);
       over_other_values += below && *below != std::floor(*below) ? 1 : 0;
     }
+    if (numbers.size() >= 2 && numbers[0] == 0 && row.cells[0].empty()) return true;  // an index
+    if (numbers.size() >= 3 && numbers[0] == 0 && full_.size() > kTellingRows) {
+      const Index last = std::min(row.extent, sample_.fields) - 1;
+      over_other_values += numbers.back() > range_below(row, last).second ? 1 : 0;
+    }
     // Ten in a row are no accident, whatever is below them.
     return numbers.size() >= 10 || (numbers.size() >= 2 && over_other_values > 0);
+  }
+
+  // Whether `row` is a scale, such as wavelengths or years, of a kind that the other rows are not.
+  [[nodiscard]] bool is_a_scale(const SampleRow& row) const {
+    const std::vector<double> numbers = numbers_in(row);
+    if (full_.size() <= kTellingRows || !form_a_scale(numbers, false)) return false;
+    std::size_t far_out = 0;
+    for (Index field = 0; field < std::min(row.size(), sample_.fields); ++field) {
+      const double number = parse_number(row.cells[field]).value_or(NAN);
+      const auto [low, high] = range_below(row, field);
+      far_out += number > 2 * high - low || number < 2 * low - high ? 1 : 0;
+    }
+    // A few numbers are often in order by chance, but seldom in equal steps.
+    const bool evenly = numbers.size() < 8;
+    const auto is_alike = [&](const SampleRow* other) {
+      return form_a_scale(numbers_in(*other), evenly);
+    };
+    return 2 * far_out > numbers.size() ||
+           (numbers.size() >= 4 && is_alike(&row) &&
+            std::count_if(full_.begin(), full_.end(), is_alike) == 1);
   }
 
   // Whether `row` has words in the columns of recurring words, and none of them comes again.
@@ -81,11 +130,14 @@ class HeaderFinder {
     bool apart = full_.size() == 1 && !has_numbers();
     for (Index field = 0; field < std::min(row.size(), sample_.fields); ++field) {
       if (numeric_[field] || row.holds[field] != Holds::word) continue;
-      std::map<std::string_view, Index> counts;
+      std::map<std::string, Index> counts;
+      const auto word = [&](const SampleRow& of) {
+        return composed(of.cells[field]).value_or(of.cells[field]);
+      };
       for (const SampleRow* other : full_) {
-        if (other != &row) ++counts[other->cells[field]];
+        if (other != &row) ++counts[word(*other)];
       }
-      if (counts.contains(row.cells[field])) return false;
+      if (counts.contains(word(row))) return false;
       // Beside numbers, a rare word is likelier than a header, so that takes more evidence.
       const std::size_t telling_rows = has_numbers() ? 10 * counts.size() : counts.size() + 1;
       if (!counts.empty() && full_.size() > telling_rows) apart = true;
@@ -97,19 +149,21 @@ class HeaderFinder {
     return std::find(numeric_.begin(), numeric_.end(), true) != numeric_.end();
   }
 
-  // The names in a comment just above `row`, where numpy.savetxt and many simulations put them.
-  [[nodiscard]] std::vector<std::string> names_in_comment(const SampleRow& row) const {
-    if (&row == sample_.rows.data()) return {};
-    const SampleRow& comment = *(&row - 1);
-    if (!comment.marked || comment.count(Holds::number) > 0 || width_ < 2) return {};
-    std::vector<std::string> names(comment.cells.begin(), comment.cells.begin() + comment.extent);
-    names[0] = trimmed(std::string_view(names[0]).substr(1));
-    if (names[0].empty() && sample_.delimiter == ' ') names.erase(names.begin());
-    if (std::ssize(names) != width_) names.clear();
-    return names;
-  }
+  [[nodiscard]] Index width() const { return width_; }
 
  private:
+  static constexpr std::size_t kTellingRows = 10;
+
+  // The least and the greatest number of a column, `row` aside; NaN if it has none.
+  [[nodiscard]] std::pair<double, double> range_below(const SampleRow& row, Index field) const {
+    std::pair<double, double> range{NAN, NAN};
+    for (const SampleRow* other : full_) {
+      const double number = other == &row ? NAN : parse_number(other->cells[field]).value_or(NAN);
+      range = {std::fmin(range.first, number), std::fmax(range.second, number)};
+    }
+    return range;
+  }
+
   // A row that may be data, even damaged data, is no title.
   [[nodiscard]] bool is_title(const SampleRow& row) const {
     if (row.marked) {  // unless it is a row that begins with a word such as #ff0000
@@ -141,7 +195,9 @@ class HeaderFinder {
   [[nodiscard]] Index over_numbers(const SampleRow& row, Holds what) const {
     Index count = 0;
     for (Index field = 0; field < std::min(row.size(), sample_.fields); ++field) {
-      count += numeric_[field] && row.holds[field] == what ? 1 : 0;
+      count += numeric_[field] && row.holds[field] == what && !is_failed_number(row.cells[field])
+                   ? 1
+                   : 0;
     }
     return count;
   }
@@ -165,10 +221,16 @@ Header find_header(const Sample& sample, const std::vector<std::string>& expecte
   const SampleRow& first = finder.first_row();
   if (given == false) return {{}, 0, 0, index(first)};
   if (const SampleRow* names = finder.row_of_names(expected)) return header(*names);
-  if (std::vector<std::string> names = finder.names_in_comment(first); !names.empty()) {
-    return {std::move(names), (&first - 1)->line, sample.fields, index(first)};
-  }
+  Header above =
+      header_in_preamble(sample, index(first), finder.width(), expected, given == true, path);
+  if (!above.cells.empty()) return above;
   if (given == true || finder.counts_the_columns(first)) return header(first);
+  if (finder.is_a_scale(first)) {
+    fail(MLP_ERROR_ARGUMENT,
+         "{}, line {} has numbers in order, unlike the rows below it. Say whether it names the "
+         "columns: --header yes or --header no",
+         path, first.line);
+  }
   if (!finder.stands_apart(first)) return {{}, 0, 0, index(first)};
   if (finder.has_numbers()) {
     fail(MLP_ERROR_ARGUMENT,

@@ -14,6 +14,7 @@ struct Header {
   Index line = 0;                  // of those
   Index fields = 0;                // on that line, with any empty ones at its end
   Index first_row = 0;             // the sample's first row that is neither title nor header
+  bool in_preamble = false;        // the names are from a comment or a title
 };
 
 // `expected` are names that the header is likely to have, and `given` says whether there is one.

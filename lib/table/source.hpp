@@ -51,7 +51,7 @@ class Source {
   Index glimpsed_rows = 0;
   bool is_array = false;
   bool has_images = false;      // an array of more than two dimensions
-  bool names_in_doubt = false;  // taken from a comment
+  bool names_in_doubt = false;  // taken from a comment or a title
 };
 
 struct SourceOptions {

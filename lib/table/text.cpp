@@ -74,7 +74,7 @@ class TextSource : public Source {
     look_at_columns(rows, header);
     name_columns(header);
     choose_marks(rows, format.decimal);
-    names_in_doubt = file_.has_header && sample.rows[header.first_row - 1].marked;
+    names_in_doubt = header.in_preamble;
     description = fmt::format("separated by {}, ", describe(delimiter_));
     if (std::find(marks_.begin(), marks_.end(), ',') != marks_.end())
       description += "decimal commas, ";

@@ -229,6 +229,15 @@ TEST_F(ForModel, AModelWithoutASchemaTakesColumnsInOrder) {
   EXPECT_EQ(load_for(label_first).x[0], 5);
 }
 
+TEST_F(ForModel, NamesInATitleOrACommentStillCount) {
+  train_on("a,b,y\n1,2,0.5\n3,4,1.5\n");
+  for (const char* text : {"b,a,y\n8,7\n", "# b a\n# cm cm\n8 7\n", "# b a\n# ---\n8 7\n",
+                           "# b,a\n8 7\n", "% b a\n8 7\n", "# columns: b a\n# made today\n8,7\n"}) {
+    EXPECT_EQ(load_for(text).x, (Numbers{7, 8})) << text;
+  }
+  EXPECT_THAT(refusal_for("# first b then a\n8 7\n"), HasSubstr("--skip 1"));
+}
+
 TEST_F(ForModel, ResumingSeesTheSameValues) {
   const std::string text =
       "t,empty,v,y\n" + lines(9000, [](int row) {

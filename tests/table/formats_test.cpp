@@ -137,6 +137,40 @@ TEST_F(Reading, HeadersWithoutWordsOverNumbers) {
   EXPECT_EQ(load("400,410,420,kind\n" + numbers).columns, (Names{"400", "410", "420"}));
 }
 
+TEST_F(Reading, NumbersMayNameTheColumns) {
+  const std::string bits = lines(30, [](int row) { return row % 3 == 0 ? "0,1,1,0" : "1,0,1,1"; });
+  EXPECT_EQ(load("0,1,2,3\n" + bits).columns, (Names{"0", "1", "2"}));
+  EXPECT_EQ(load(",0,1,2\n0,5,3,7\n1,2,9,4\n").x, (Numbers{5, 3, 2, 9}));
+  EXPECT_THAT(refusal("400,450,520,600\n" + bits), HasSubstr("--header yes"));
+  EXPECT_THAT(refusal("2,4,6,8\n9,1,9,0\n1,9,1,9\n" + bits), HasSubstr("--header yes"));
+  const std::string windows = lines(30, [](int row) {
+    return std::to_string(row) + "," + std::to_string(row + 1) + "," + std::to_string(row + 2);
+  });
+  EXPECT_EQ(load(windows).y.size(), 30);
+}
+
+TEST_F(Reading, OddRowsOfDataAreNoHeader) {
+  EXPECT_THAT(refusal("Inf,-Inf,3\n1,2,0.5\n3,4,1.5\n"), HasSubstr("line 1, column 1"));
+  EXPECT_THAT(refusal("**** **** 3\n1 2 0.5\n3 4 1.5\n"), HasSubstr("line 1, column 1"));
+  EXPECT_EQ(load("inf,y\n1,0.5\n3,1.5\n").columns, Names{"inf"});
+  const std::string rows =
+      lines(40, [](int row) { return row % 2 == 0 ? "1,caf\u00E9" : "2,tea"; });
+  EXPECT_EQ(load("1,cafe\u0301\n" + rows).labels.size(), 41);
+}
+
+TEST_F(Reading, NamesAboveTheRowsAreUsedOrQuestioned) {
+  for (const std::string above :
+       {"# u v out\n# m m Pa\n", "# u v out\n# m s m/s\n", "# u v out\n# -----\n", "# u,v,out\n",
+        "% u v out\n", "# my first run\n# u v out\n"}) {
+    EXPECT_EQ(load(above + "1 2 0.5\n3 4 1.5\n").columns, (Names{"u", "v"})) << above;
+  }
+  EXPECT_THAT(refusal("Maker,XR,Model\nu,v,out\n1,2,0.5\n3,4,1.5\n"), HasSubstr("--skip 1"));
+  for (const std::optional<bool> header : {std::optional<bool>(), std::optional(true)}) {
+    request.format.header = header;
+    EXPECT_THAT(refusal("u,v,out,notes\n1,2,0.5\n3,4,1.5\n"), HasSubstr("seems to name 4 columns"));
+  }
+}
+
 TEST_F(Reading, OtherEncodingsAreNamedNotGuessed) {
   std::string utf16 = "\xFF\xFE";
   for (const char byte : "v\tkind\r\n1\tcaf\xE9\r\n2\ttea\r\n"s) utf16 += {byte, '\0'};
