@@ -45,6 +45,10 @@ void check_weights(const Column& weight) {
 
 }  // namespace
 
+std::string notes::pattern_of(const Glimpse& glimpse) {
+  return glimpse.counts_up ? "counts_up" : (glimpse.whole_numbers ? "whole_numbers" : "");
+}
+
 std::string notes::label_word(Index output, bool on) {
   return fmt::format("output_{}_{}", output, on ? "on" : "off");
 }

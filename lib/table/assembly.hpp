@@ -18,6 +18,10 @@ constexpr const char* kFeatureColumns = "feature_columns";
 constexpr const char* kTargetColumns = "target_columns";
 constexpr const char* kWeightColumn = "weight_column";
 constexpr const char* kWeightName = "weight_name";
+// pattern_of() that column, which tells it from an index that a later file has in its place.
+constexpr const char* kFirstFeature = "first_feature";
+// "counts_up", "whole_numbers" or nothing.
+std::string pattern_of(const Glimpse& glimpse);
 // The word for an output of a multi-label model that is on or off, where that is not 1 or 0.
 std::string label_word(Index output, bool on);
 

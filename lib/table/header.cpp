@@ -97,7 +97,7 @@ class HeaderFinder {
       over_other_values += below && *below != std::floor(*below) ? 1 : 0;
     }
     if (numbers.size() >= 2 && numbers[0] == 0 && row.cells[0].empty()) return true;  // an index
-    if (numbers.size() >= 3 && numbers[0] == 0 && full_.size() > kTellingRows) {
+    if (numbers.size() >= 3 && numbers[0] == 0 && full_.size() > kFewRows) {
       const Index last = std::min(row.extent, sample_.fields) - 1;
       over_other_values += numbers.back() > range_below(row, last).second ? 1 : 0;
     }
@@ -108,7 +108,7 @@ class HeaderFinder {
   // Whether `row` is a scale, such as wavelengths or years, of a kind that the other rows are not.
   [[nodiscard]] bool is_a_scale(const SampleRow& row) const {
     const std::vector<double> numbers = numbers_in(row);
-    if (full_.size() <= kTellingRows || !form_a_scale(numbers, false)) return false;
+    if (full_.size() <= kFewRows || !form_a_scale(numbers, false)) return false;
     std::size_t far_out = 0;
     for (Index field = 0; field < std::min(row.size(), sample_.fields); ++field) {
       const double number = parse_number(row.cells[field]).value_or(NAN);
@@ -152,7 +152,7 @@ class HeaderFinder {
   [[nodiscard]] Index width() const { return width_; }
 
  private:
-  static constexpr std::size_t kTellingRows = 10;
+  static constexpr std::size_t kFewRows = 10;
 
   // The least and the greatest number of a column, `row` aside; NaN if it has none.
   [[nodiscard]] std::pair<double, double> range_below(const SampleRow& row, Index field) const {

@@ -30,7 +30,6 @@ Use::Kind target_kind(const Request& request) {
 
 // Sets leading columns that may only number or name the rows apart from the features.
 void plan_ids(const Source& source, Plan& plan) {
-  constexpr Index kTellingRows = 20;
   for (Index position = 0; position < source.width() && !source.is_array; ++position) {
     const Glimpse& glimpse = source.glimpses[position];
     const bool likely = source.names.empty() ? position == 0 && glimpse.all_different &&
@@ -264,6 +263,8 @@ Data load(const Request& request, Names* objections) {
     insist([&] { data.summary.push_back("Task:     " + settle_answers(parts, request)); });
   }
 
+  parts.notes[notes::kFirstFeature] =
+      notes::pattern_of(source->glimpses[parts.features[0].position]);
   parts.notes[notes::kMissing] = request.missing;
   parts.notes[notes::kFileColumns] = std::to_string(source->width());
   parts.notes[notes::kFeatureColumns] = position_list(positions_of(parts.features));

@@ -137,6 +137,13 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
   }
   Data data;
   data.rows_read = parts.features.front().rows();
+  if (places.by_position && (!names.empty() || places.features[0] > 0)) {
+    data.summary.push_back(fmt::format("Matched by position: {} {} of {} as {}",
+                                       places.features.size() == 1 ? "column" : "columns",
+                                       listed(list_items(position_list(places.features))),
+                                       source->path,
+                                       names.empty() ? "the features" : listed(names)));
+  }
   if (purpose != Purpose::predict) {
     if (!request.labels.empty()) {
       const bool is_regression = std::string_view(mlp_model_option(model, "task")) == "regression";

@@ -55,11 +55,12 @@ struct Memory {
   }
 };
 
-// Where `wanted` are in a file that has only the `kept` columns, which are sorted.
-Positions among(const Positions& wanted, const Positions& kept) {
+// Where `wanted` are in a file that has only the `kept` columns, which are sorted, from `first` on.
+Positions among(const Positions& wanted, const Positions& kept, Index first) {
   Positions positions;
   for (const Index position : wanted) {
-    positions.push_back(std::lower_bound(kept.begin(), kept.end(), position) - kept.begin());
+    positions.push_back(first +
+                        (std::lower_bound(kept.begin(), kept.end(), position) - kept.begin()));
   }
   return positions;
 }
@@ -74,41 +75,79 @@ bool suit_the_features(const mlp_model* model, const Source& source, const Posit
   return true;
 }
 
-// Tries the training file's layout: whole, without its targets, or without the columns left out.
-bool by_memory(const mlp_model* model, const Source& source, const Positions& ignored,
-               bool wants_targets, Places& places) {
-  const Memory memory(model);
+enum class Numbering : char { no, perhaps, surely };
+
+// Whether the first column is an index, such as pandas writes, rather than the first feature.
+Numbering numbering_of(const mlp_model* model, const Source& source) {
+  const Glimpse& first = source.glimpses[0];
+  const std::string trained = notes::get(mlp_model_schema(model), notes::kFirstFeature);
+  if (!first.whole_numbers || !first.all_different || trained == notes::pattern_of(first))
+    return Numbering::no;
+  if (!source.names.empty()) return source.is_named_like_id(0) ? Numbering::surely : Numbering::no;
+  if (first.counts_up && source.glimpsed_rows >= kTellingRows) return Numbering::surely;
+  return first.counts_up || trained.empty() ? Numbering::perhaps : Numbering::no;
+}
+
+// The training file's layouts that fit the columns from `first` on and what `given` settles: whole,
+// without its targets, or without the columns left out.
+std::vector<Places> fitting_layouts(const Memory& memory, Index first, Index width,
+                                    const Positions& ignored, bool wants_targets,
+                                    const Places& given) {
   const Positions all = first_positions(memory.width);
   const Positions untargeted = without(all, memory.places.targets);
   const Positions used = without(all, without(untargeted, memory.places.features));
   std::vector<Places> fitting;
   for (const Positions* kept : {&all, &untargeted, &used}) {
     const bool has_targets = kept != &untargeted;
-    if (std::ssize(*kept) != source.width() || (wants_targets && !has_targets)) continue;
-    const Places found{among(memory.places.features, *kept),
-                       has_targets ? among(memory.places.targets, *kept) : Positions(),
+    if (kept->empty() || first + std::ssize(*kept) != width || (wants_targets && !has_targets))
+      continue;
+    const Places found{among(memory.places.features, *kept, first),
+                       has_targets ? among(memory.places.targets, *kept, first) : Positions(),
                        {}};
-    if ((places.features.empty() || places.features == found.features) &&
-        (places.targets.empty() || places.targets == found.targets) &&
+    if ((given.features.empty() || given.features == found.features) &&
+        (given.targets.empty() || given.targets == found.targets) &&
         without(found.features, ignored) == found.features &&
         (fitting.empty() || fitting[0].features != found.features)) {
       fitting.push_back(found);
     }
   }
-  if (fitting.size() > 1) {
-    const Names classes = class_names(mlp_model_schema(model));
-    const bool has_words = !classes.empty() && !parse_number(classes[0]);
-    std::erase_if(fitting, [&](const Places& found) {
-      return !suit_the_features(model, source, found.features) ||
-             (has_words && found.targets.size() == 1 && !source.glimpses[found.targets[0]].text);
-    });
+  return fitting;
+}
+
+// Tries the training file's layouts, also behind an index.
+bool by_memory(const mlp_model* model, const Source& source, const Positions& ignored,
+               bool wants_targets, Places& places) {
+  const Names classes = class_names(mlp_model_schema(model));
+  const bool has_words = !classes.empty() && !parse_number(classes[0]);
+  const auto is_unsuitable = [&](const Places& found) {
+    return !suit_the_features(model, source, found.features) ||
+           (has_words && found.targets.size() == 1 && !source.glimpses[found.targets[0]].text);
+  };
+  const auto from = [&](Index first) {
+    return fitting_layouts(Memory(model), first, source.width(), ignored, wants_targets, places);
+  };
+  std::vector<Places> fitting = from(0);
+  const Numbering numbering = numbering_of(model, source);
+  // One or two whole numbers suggest an index only if nothing else makes sense.
+  const bool is_stuck =
+      !fitting.empty() && std::all_of(fitting.begin(), fitting.end(), is_unsuitable);
+  if (numbering == Numbering::surely ||
+      (numbering == Numbering::perhaps && (source.glimpsed_rows > 2 || is_stuck))) {
+    for (const Places& shifted : from(1)) {
+      if (is_unsuitable(shifted)) continue;
+      std::erase_if(fitting, [&](const Places& found) {
+        return found.features == shifted.features ||
+               (numbering == Numbering::surely && found.features[0] == 0);
+      });
+      fitting.push_back(shifted);
+    }
   }
+  if (fitting.size() > 1) std::erase_if(fitting, is_unsuitable);
   if (fitting.size() > 1) {
-    fail(
-        MLP_ERROR_ARGUMENT,
-        "{} has no names to go by, and lacks either the target or a column that training left out. "
-        "Say which columns are the features: --features {} or --features {}",
-        source.path, position_list(fitting[0].features), position_list(fitting[1].features));
+    fail(MLP_ERROR_ARGUMENT,
+         "{} has no names to go by, and its columns fit the training file's in two ways. "
+         "Say which columns are the features: --features {} or --features {}",
+         source.path, position_list(fitting[0].features), position_list(fitting[1].features));
   }
   if (fitting.empty()) return false;
   places.features = fitting[0].features;
@@ -118,7 +157,7 @@ bool by_memory(const mlp_model* model, const Source& source, const Positions& ig
 
 // The targets of a file that holds the model's features and then, it seems, its targets.
 Positions guess_targets(const Source& source, const Positions& columns, Index count) {
-  const Positions named = named_like_targets(source.names);
+  Positions named = named_like_targets(source.names);
   if (std::ssize(named) == count && without(named, columns).empty()) return named;
   if (source.glimpses[columns.back()].constant && !source.glimpses[columns.back()].text) {
     fail(MLP_ERROR_ARGUMENT,
@@ -145,6 +184,8 @@ void by_position(const mlp_model* model, const Source& source, const Positions& 
     if (places.targets.empty() && std::ssize(columns) == targets) places.targets = columns;
     return;
   }
+  if (std::ssize(columns) > features && numbering_of(model, source) == Numbering::surely)
+    std::erase(columns, 0);
   while (std::ssize(columns) > features && source.is_named_like_id(columns.front()))
     columns.erase(columns.begin());
   if (places.targets.empty() && std::ssize(columns) == features + targets) {
@@ -209,6 +250,7 @@ Places locate(const mlp_model* model, const Source& source, const Request& reque
       wants_targets && places.targets.empty() && has_names && !targets.empty()) {
     places.targets = by_name(targets, source, "target");
   }
+  places.by_position = places.features.empty();
   if (places.features.empty() || (wants_targets && places.targets.empty())) {
     by_position(model, source, ignored, wants_targets, places);
   }

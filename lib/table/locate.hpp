@@ -9,6 +9,7 @@ struct Places {
   std::vector<Index> features;  // in the model's order
   std::vector<Index> targets;
   std::vector<Index> weight;
+  bool by_position = false;  // of the features, with neither names nor --features to go by
 };
 
 // The number of feature columns that `model` takes, before one-hot encoding.

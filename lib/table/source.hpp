@@ -28,7 +28,11 @@ struct Glimpse {
   bool all_different = false;
   bool constant = false;
   bool whole_numbers = false;
+  bool counts_up = false;  // by one, from 0 or 1
 };
+
+// In fewer rows than this, a pattern may be an accident.
+constexpr Index kTellingRows = 20;
 
 class Source {
  public:

@@ -155,18 +155,21 @@ class TextSource : public Source {
       Index numbers = 0;
       Index commonest = 0;
       bool whole_numbers = true;
+      bool counts_up = true;
+      double next = !rows.empty() && parse_number(rows[0]->cells[position]) == 1 ? 1 : 0;
       for (const SampleRow* row : rows) {
         words += row->holds[position] == Holds::word ? 1 : 0;
         numbers += row->holds[position] == Holds::number ? 1 : 0;
-        whole_numbers =
-            whole_numbers && std::fmod(parse_number(row->cells[position]).value_or(NAN), 1) == 0;
+        const double number = parse_number(row->cells[position]).value_or(NAN);
+        whole_numbers = whole_numbers && std::fmod(number, 1) == 0;
+        counts_up = counts_up && number == next++;
         commonest = std::max(commonest, ++counts[row->cells[position]]);
       }
       const bool text = words > numbers;
       kinds_.push_back(text ? Use::words : (numbers > 0 ? Use::numbers : Use::either));
       glimpses.push_back({text, commonest == 1,
                           rows.size() >= 20 && commonest * 20 >= std::ssize(rows) * 19,
-                          whole_numbers});
+                          whole_numbers, counts_up});
       if (position > 0 || !text) continue;
       for (const auto& [word, count] : counts) first_words_.emplace(word);
     }

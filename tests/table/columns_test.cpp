@@ -238,6 +238,20 @@ TEST_F(ForModel, NamesInATitleOrACommentStillCount) {
   EXPECT_THAT(refusal_for("# first b then a\n8 7\n"), HasSubstr("--skip 1"));
 }
 
+TEST_F(ForModel, AnIndexWithoutANameShiftsNoFeature) {
+  const auto indexed = [](int rows) {
+    return lines(rows, [](int row) { return to_string(row) + ",7.5,8"; });
+  };
+  train_on("a,b,y\n1.5,2,0.5\n3,4,1.5\n");
+  EXPECT_EQ(load_for(indexed(30)).x[0], 7.5);
+  EXPECT_THAT(load_for("7.5,8\n").summary, HasSubstr("Matched by position"));
+  EXPECT_THAT(refusal_for(indexed(5)), HasSubstr("--features 1-2 or --features 2-3"));
+  train_on("a,b,y\n1.5,2,cat\n3,4,dog\n");
+  EXPECT_EQ(load_for("73,7.5,8\n").x, (Numbers{7.5, 8}));
+  train_on("step,b,y\n0,2,0.5\n1,4,1.5\n");
+  EXPECT_EQ(load_for(indexed(30)).x[0], 0);
+}
+
 TEST_F(ForModel, ResumingSeesTheSameValues) {
   const std::string text =
       "t,empty,v,y\n" + lines(9000, [](int row) {
