@@ -12,6 +12,8 @@ namespace mlp::table {
 // What a model remembers about its training file, as notes in its schema.
 namespace notes {
 constexpr const char* kMissing = "missing_values";
+constexpr const char* kDelimiter = "delimiter";
+constexpr const char* kDecimalMark = "decimal_mark";
 constexpr const char* kTask = "task";
 constexpr const char* kFileColumns = "file_columns";  // how many; the next three count from 1
 constexpr const char* kFeatureColumns = "feature_columns";

@@ -265,6 +265,8 @@ Data load(const Request& request, Names* objections) {
 
   parts.notes[notes::kFirstFeature] =
       notes::pattern_of(source->glimpses[parts.features[0].position]);
+  parts.notes[notes::kDelimiter] = source->dialect.delimiter;
+  parts.notes[notes::kDecimalMark] = source->dialect.decimal_mark;
   parts.notes[notes::kMissing] = request.missing;
   parts.notes[notes::kFileColumns] = std::to_string(source->width());
   parts.notes[notes::kFeatureColumns] = position_list(positions_of(parts.features));

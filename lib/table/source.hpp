@@ -34,6 +34,12 @@ struct Glimpse {
 // In fewer rows than this, a pattern may be an accident.
 constexpr Index kTellingRows = 20;
 
+// How a text writes its numbers, in words; empty where that is not known.
+struct Dialect {
+  std::string delimiter;
+  std::string decimal_mark;
+};
+
 class Source {
  public:
   virtual ~Source() = default;
@@ -53,6 +59,7 @@ class Source {
   Names names;              // none, or one for each column
   std::vector<Glimpse> glimpses;
   Index glimpsed_rows = 0;
+  Dialect dialect;
   bool is_array = false;
   bool has_images = false;      // an array of more than two dimensions
   bool names_in_doubt = false;  // taken from a comment or a title
@@ -66,6 +73,7 @@ struct SourceOptions {
   Index expected_rows = 0;  // if known, this tells a row vector from a single row
   // Makes a row of gaps of each row of bare separators, except at the end of the text.
   bool keeps_empty_rows = false;
+  Dialect usual = {};  // of the training file, for numbers that could be read either way
 };
 
 // Opens what a DATA argument names.

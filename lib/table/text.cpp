@@ -73,7 +73,7 @@ class TextSource : public Source {
     }
     look_at_columns(rows, header);
     name_columns(header);
-    choose_marks(rows, format.decimal);
+    choose_marks(rows, format.decimal, options.usual);
     names_in_doubt = header.in_preamble;
     description = fmt::format("separated by {}, ", describe(delimiter_));
     if (std::find(marks_.begin(), marks_.end(), ',') != marks_.end())
@@ -203,9 +203,12 @@ class TextSource : public Source {
     names = distinct_names(std::move(names));
   }
 
-  // A column goes by its own numbers, else by the rest of the file. In neither, 1.234 has decimals
-  // unless semicolons and a 567 in the same column make it look like a thousand.
-  void choose_marks(const Rows& rows, std::optional<char> given) {
+  // A column goes by its own numbers, else by the rest of the file, else by a training file with
+  // the same delimiter. Otherwise 1.234 has decimals, unless that file had decimal commas, or
+  // semicolons and a 567 in the same column make it look like a thousand.
+  void choose_marks(const Rows& rows, std::optional<char> given, const Dialect& usual) {
+    const auto name = [](char mark) { return mark == ',' ? "comma" : "point"; };
+    dialect = {std::string(describe(delimiter_)), given ? name(*given) : ""};
     marks_.assign(width(), given.value_or(0));
     if (given) return;
     std::set<char> in_file;
@@ -229,6 +232,11 @@ class TextSource : public Source {
       doubtful[position] =
           delimiter_ == ';' ? !has_point || has_whole : !has_point && delimiter_ != ',';
     }
+    const bool had_commas = usual.decimal_mark == name(',');
+    if (in_file.empty() && !usual.decimal_mark.empty() && usual.delimiter == dialect.delimiter)
+      in_file.insert(had_commas ? ',' : '.');
+    if (in_file.empty() && had_commas && delimiter_ != ',') return;
+    if (in_file.size() == 1) dialect.decimal_mark = name(*in_file.begin());
     for (Index position = 0; position < width(); ++position) {
       if (marks_[position] != 0) continue;
       if (in_file.size() == 1) {

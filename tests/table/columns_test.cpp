@@ -252,6 +252,14 @@ TEST_F(ForModel, AnIndexWithoutANameShiftsNoFeature) {
   EXPECT_EQ(load_for(indexed(30)).x[0], 0);
 }
 
+TEST_F(ForModel, TheDecimalMarkIsRemembered) {
+  train_on("area;b;y\n8.654;2;87,04\n6.732;4;67,82\n");
+  EXPECT_EQ(load_for("area;b\n8.476;2\n").x, (Numbers{8476, 2}));
+  EXPECT_EQ(load_for("area;b\n8.476;2.5\n").x, (Numbers{8.476, 2.5}));
+  EXPECT_EQ(load_for("area,b\n8.476,2\n").x, (Numbers{8.476, 2}));
+  EXPECT_THAT(refusal_for("area\tb\n8.476\t2\n"), HasSubstr("--decimal"));
+}
+
 TEST_F(ForModel, ResumingSeesTheSameValues) {
   const std::string text =
       "t,empty,v,y\n" + lines(9000, [](int row) {
