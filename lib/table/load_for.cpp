@@ -146,6 +146,11 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
                                        source->path,
                                        names.empty() ? "the features" : listed(names)));
   }
+  if (source->comments > 0) {
+    data.summary.push_back(fmt::format("Left out: {} among the rows of {}",
+                                       counted(source->comments, "comment or header line"),
+                                       source->path));
+  }
   if (purpose != Purpose::predict) {
     if (!request.labels.empty()) {
       const bool is_regression = std::string_view(mlp_model_option(model, "task")) == "regression";

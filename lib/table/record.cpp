@@ -46,7 +46,8 @@ bool Record::next(Index last_line) {
       split(*line);
     }
     if (extent() > 0) return true;
-    empty_rows_above_ += size_ >= fields_in_a_row_ && (size_ > 1 || has_quotes) ? 1 : 0;
+    empty_rows_above_ +=
+        size_ >= fields_in_a_row_ && (size_ > 1 || has_quotes || fields_in_a_row_ == 1) ? 1 : 0;
   }
   return false;
 }

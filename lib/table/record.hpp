@@ -30,7 +30,8 @@ class Record {
   [[nodiscard]] Index extent() const;
   // The line on which the row begins.
   [[nodiscard]] Index line() const { return line_; }
-  // The full rows of nothing but separators or quotes just above this one; blank lines are none.
+  // The full rows of nothing but separators or quotes just above this one. Blank lines count only
+  // in a table of one column.
   [[nodiscard]] Index empty_rows_above() const { return empty_rows_above_; }
   // Whether the line begins with #, as comments do, and not with an error of a spreadsheet.
   [[nodiscard]] bool marked() const { return marked_; }

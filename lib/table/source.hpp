@@ -59,6 +59,7 @@ class Source {
   Names names;              // none, or one for each column
   std::vector<Glimpse> glimpses;
   Index glimpsed_rows = 0;
+  Index comments = 0;  // among the rows, once those are read; repeated headers too
   Dialect dialect;
   bool is_array = false;
   bool has_images = false;      // an array of more than two dimensions
@@ -71,7 +72,8 @@ struct SourceOptions {
   Names expected_names;  // these help to tell a header
   bool allow_external = false;
   Index expected_rows = 0;  // if known, this tells a row vector from a single row
-  // Makes a row of gaps of each row of bare separators, except at the end of the text.
+  // Makes a row of gaps of each row of bare separators, except at the end of the text, and keeps a
+  // row that begins like #1 if its first column is not read.
   bool keeps_empty_rows = false;
   Dialect usual = {};  // of the training file, for numbers that could be read either way
 };

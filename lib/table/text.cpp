@@ -65,7 +65,9 @@ class TextSource : public Source {
     fields_ = sample.fields;
     file_.first_line = sample.rows[header.first_row].line;
     file_.has_header = !header.cells.empty();
-    header_line_ = header.line;
+    if (file_.has_header && !header.in_preamble) header_line_ = header.line;
+    // With nothing above them, empty rows at the top are rows too.
+    lines_above_ = header.first_row == 0 ? format.skip_lines : file_.first_line - 1;
 
     Rows rows;
     for (const SampleRow& row : std::span(sample.rows).subspan(header.first_row)) {
@@ -98,21 +100,20 @@ class TextSource : public Source {
       batch.matrix = std::make_shared<Matrix>(std::ssize(batch.positions));
     }
 
-    const bool below_header = file_.has_header && !names_in_doubt;
-    lines_.rewind((below_header ? header_line_ : file_.first_line) - 1);
+    lines_.rewind(header_line_ > 0 ? header_line_ - 1 : lines_above_);
     lines_.forget();
     Record record(lines_, delimiter_, width());
-    if (below_header) record.next();
+    if (header_line_ > 0) record.next();
     Index rows = 0;
     const auto end_row = [&] {
       if (++rows % batch_rows > 0) return;
       for (Batch& batch : batches) batch.store(batch_rows);
     };
     Index empty_rows = 0;
-    Index comments = 0;
+    const bool may_have_ids = keeps_empty_rows_ && uses[0].role == Use::skipped;
     while (record.next()) {
       empty_rows += keeps_empty_rows_ ? record.empty_rows_above() : 0;
-      if (is_comment(record) || repeats_header(record)) {
+      if (is_comment(record, may_have_ids) || repeats_header(record)) {
         ++comments;
         continue;
       }
@@ -259,11 +260,12 @@ class TextSource : public Source {
   }
 
   // In a column of words a row may begin with # too, as in #ff0000.
-  [[nodiscard]] bool is_comment(const Record& record) const {
+  [[nodiscard]] bool is_comment(const Record& record, bool may_have_ids) const {
     if (!record.marked()) return false;
     const std::string_view first = trimmed(record[0]);
-    return !glimpses[0].text || !fits(record) || first.size() < 2 || first[1] == ' ' ||
-           first_words_.contains(first.substr(1));
+    if (!fits(record) || first.size() < 2 || first[1] == ' ') return true;
+    if (may_have_ids && parse_number(first.substr(1))) return false;
+    return !glimpses[0].text || first_words_.contains(first.substr(1));
   }
 
   // Files get joined end to end.
@@ -293,7 +295,8 @@ class TextSource : public Source {
   Lines lines_;
   CellReader::File file_;
   bool keeps_empty_rows_;
-  Index header_line_ = 0;
+  Index header_line_ = 0;  // unless that is in the preamble
+  Index lines_above_ = 0;
   char delimiter_ = ',';
   Index fields_ = 0;  // in a row, with any empty ones at its end
   Names header_;      // as written

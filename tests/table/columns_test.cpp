@@ -260,6 +260,15 @@ TEST_F(ForModel, TheDecimalMarkIsRemembered) {
   EXPECT_THAT(refusal_for("area\tb\n8.476\t2\n"), HasSubstr("--decimal"));
 }
 
+TEST_F(ForModel, NoRowToPredictIsLost) {
+  train_on("a,b,y\n1,2,0.5\n3,4,1.5\n");
+  EXPECT_EQ(load_for("id,a,b\n#1,1,2\n#2,3,4\n3,5,6\n").x, (Numbers{1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(load_for(",\n1,2\n").x, (Numbers{kGap, kGap, 1, 2}));
+  EXPECT_THAT(load_for("a,b\n1,2\n#3,4\n5,6\n").summary, HasSubstr("1 comment"));
+  train_on("a,y\n1,0.5\n3,1.5\n");
+  EXPECT_EQ(load_for("a\n1\n\n2\n\n").x, (Numbers{1, kGap, 2}));
+}
+
 TEST_F(ForModel, ResumingSeesTheSameValues) {
   const std::string text =
       "t,empty,v,y\n" + lines(9000, [](int row) {
