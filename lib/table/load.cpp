@@ -18,6 +18,7 @@ struct Plan {
   Positions features;
   Positions targets;
   Positions weight;
+  Positions likely_ids;  // by their name and place
   bool default_target = false;
   std::vector<Use> uses;
   std::vector<bool> categorical;
@@ -28,17 +29,21 @@ Use::Kind target_kind(const Request& request) {
   return lowered(request.task) == "regression" ? Use::numbers : Use::either;
 }
 
-// Sets leading columns that may only number or name the rows apart from the features.
+// Sets columns that may only number or name the rows apart from the features.
 void plan_ids(const Source& source, Plan& plan) {
+  bool leads = true;  // only ids and columns that are no features come before
   for (Index position = 0; position < source.width() && !source.is_array; ++position) {
+    if (plan.uses[position].role != Use::feature) continue;
     const Glimpse& glimpse = source.glimpses[position];
-    const bool likely = source.names.empty() ? position == 0 && glimpse.all_different &&
-                                                   source.glimpsed_rows >= kTellingRows
-                                             : source.is_named_like_id(position);
-    if (!likely) return;
-    if (plan.uses[position].role != Use::feature || plan.categorical[position] ||
-        plan.features.size() == 1)
-      continue;
+    const bool likely = leads && source.is_named_like_id(position);
+    const bool possible =
+        glimpse.whole_numbers && glimpse.all_different && source.glimpsed_rows >= kTellingRows &&
+        (source.names.empty() ? position == plan.features[0] && glimpse.counts_up
+                              : source.is_named_like_id(position) ||
+                                    (leads && may_name_row_numbers(source.names, position)));
+    leads = leads && (likely || possible);
+    if (!(likely || possible) || plan.categorical[position] || plan.features.size() == 1) continue;
+    if (likely) plan.likely_ids.push_back(position);
     if (glimpse.whole_numbers) {
       plan.uses[position].role = Use::possible_id;
     } else if (glimpse.text && glimpse.all_different) {
@@ -109,7 +114,8 @@ Plan make_plan(const Source& source, const Request& request) {
 }
 
 // A time step or a grid index has a name of its own, or else repeats, or is no whole number.
-bool only_numbers_the_rows(const Column& column) {
+// A column that is no likely id must hold each row's number once.
+bool only_numbers_the_rows(const Column& column, const Positions& likely_ids) {
   std::vector<double> values(column.rows());
   bool counts_up = column[0] == 0 || column[0] == 1;
   for (Index row = 0; row < column.rows(); ++row) {
@@ -118,9 +124,12 @@ bool only_numbers_the_rows(const Column& column) {
     counts_up = counts_up && values[row] == values[0] + static_cast<double>(row);
   }
   if (column.name.empty() || counts_up) return counts_up;
-  if (is_unnamed(column.name)) return true;
   std::sort(values.begin(), values.end());
-  return (std::unique(values.begin(), values.end()) - values.begin()) * 10 >= column.rows() * 9;
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  if (std::binary_search(likely_ids.begin(), likely_ids.end(), column.position))
+    return is_unnamed(column.name) || std::ssize(values) * 10 >= column.rows() * 9;
+  return std::ssize(values) == column.rows() && (values[0] == 0 || values[0] == 1) &&
+         values.back() - values[0] == static_cast<double>(column.rows() - 1);
 }
 
 // Leaves out the features that say nothing or give the answer away. Returns the gaps of the rest.
@@ -135,7 +144,7 @@ std::vector<Index> drop_useless_features(Parts& parts, Plan& plan) {
     if (all_gaps[at] == column.rows() && !parts.targets.empty()) {
       empty.push_back(column.reference());
     } else if (plan.uses[column.position].role == Use::possible_id && !is_last_hope &&
-               only_numbers_the_rows(column)) {
+               only_numbers_the_rows(column, plan.likely_ids)) {
       plan.left_out.push_back(column.title() + " (it numbers the rows; --features can keep it)");
     } else {
       kept.push_back(std::move(column));

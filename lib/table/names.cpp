@@ -105,11 +105,12 @@ bool is_named_like_id(std::string_view name) {
   std::string letters = lower;
   std::erase_if(letters,
                 [](char byte) { return byte == ' ' || byte == '_' || byte == '.' || byte == '-'; });
-  if (is_one_of(letters,
-                {"#",        "id",       "idx",      "index",  "no",       "nr",        "obs",
-                 "row",      "rowid",    "rowno",    "rownum", "rownames", "rownumber", "rowindex",
-                 "serial",   "serialno", "sno",      "slno",   "srno",     "uid",       "uuid",
-                 "idnumber", "sample",   "sampleid", "record", "recordid", "instant"})) {
+  if (is_one_of(letters, {"#",         "id",       "idx",     "index",    "no",     "nr",
+                          "obs",       "row",      "rowid",   "rowno",    "rownum", "rownames",
+                          "rownumber", "rowindex", "serial",  "serialno", "sno",    "slno",
+                          "srno",      "uid",      "uuid",    "idnumber", "sample", "sampleid",
+                          "record",    "recordid", "instant", "level0"}) ||
+      name == "...1") {
     return true;
   }
   // As a word of its own: user_id and PassengerId, but not acid, grid or GRID.
@@ -117,6 +118,25 @@ bool is_named_like_id(std::string_view name) {
   return lower.ends_with("id") &&
          (before == '_' || before == ' ' || before == '.' || before == '-' ||
           (before >= 'a' && before <= 'z' && name[name.size() - 2] == 'I'));
+}
+
+bool may_name_row_numbers(const Names& names, Index column) {
+  const std::string& name = names[column];
+  // R calls a column without a name X, and the next X.1; beside Y it is a coordinate.
+  if (name == "X") return std::find(names.begin(), names.end() - 1, "Y") == names.end() - 1;
+  const std::string lower = lowered(name);
+  const std::string stem = lower.substr(0, lower.find_last_not_of("0123456789_. #") + 1);
+  std::string noun = stem;  // of "case_no" or "Patient Number"
+  if (const std::size_t end = stem.find_last_of("_. ");
+      end != std::string::npos &&
+      is_one_of(std::string_view(stem).substr(end + 1), {"no", "nr", "num", "number"})) {
+    noun.resize(end);
+  }
+  return is_one_of(lower, {"v1", "x1", "x.1", "var1", "column1", "field1", "c0", "_c0"}) ||
+         is_one_of(noun, {"num", "number", "sample", "record", "case", "subject", "patient",
+                          "participant", "respondent", "person", "observation", "specimen", "entry",
+                          "item", "key"}) ||
+         (lower.ends_with("id") && !lower.ends_with("grid") && !lower.ends_with("acid"));
 }
 
 std::vector<Index> named_like_targets(const Names& names) {

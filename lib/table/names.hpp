@@ -23,6 +23,8 @@ Names distinct_names(Names names);
 
 bool is_unnamed(std::string_view name);
 bool is_named_like_id(std::string_view name);
+// Names that row numbers often have, but quantities too: X, V1, Case, patientid.
+bool may_name_row_numbers(const Names& names, Index column);
 // The columns that are named as targets often are.
 std::vector<Index> named_like_targets(const Names& names);
 

@@ -24,6 +24,42 @@ bool is_nearly_constant(const Column& column) {
          (counts.size() == 2 ? 0.995 : 0.95) * static_cast<double>(column.rows());
 }
 
+// 1 or 0 for a cell that pandas.get_dummies may have written, and otherwise NaN.
+double indicator(const Column& column, Index row) {
+  const double value = column[row];
+  if (!column.is_text() || std::isnan(value)) return value == 0 || value == 1 ? value : NAN;
+  const std::string word = lowered(column.words[static_cast<Index>(value)]);
+  return word == "true" ? 1 : (word == "false" ? 0 : NAN);
+}
+
+// The first of the last features that encode one category together with `target`, if any do: no row
+// has two of them on, and either each row has one or their names begin alike.
+const Column* first_sibling(const Column& target, const Columns& features) {
+  const std::string prefix = target.name.substr(0, target.name.find_last_of("_.") + 1);
+  std::vector<bool> is_on(target.rows());
+  const auto add = [&](const Column& column) {
+    for (Index row = 0; row < target.rows(); ++row) {
+      const double value = indicator(column, row);
+      if (std::isnan(value) || (value == 1 && is_on[row])) return false;
+      if (value == 1) is_on[row] = true;
+    }
+    return true;
+  };
+  if (target.rows() < kTellingRows || !add(target)) return nullptr;
+  const Column* first = nullptr;
+  for (auto column = features.rbegin(); column != features.rend() && add(*column); ++column) {
+    if (std::find(is_on.begin(), is_on.end(), false) == is_on.end()) return &*column;
+    if (!prefix.empty() && column->name.starts_with(prefix)) first = &*column;
+  }
+  return first;
+}
+
+// Unlike a class_id, whose values recur.
+bool is_an_id(const Column& column) {
+  return is_named_like_id(column.name) &&
+         std::ssize(count_values(column, column.rows())) * 10 >= column.rows() * 9;
+}
+
 Index characters(std::string_view text) {
   return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
 }
@@ -142,7 +178,12 @@ void check_default_target(const Column& target, const Columns& features, const N
              feature.name + (both ? "," + target.name : ""));
     }
   }
+  if (const Column* sibling = first_sibling(target, features)) {
+    object("it is one of several one-hot columns, and the others give it away",
+           fmt::format("{}-{}", sibling->position + 1, target.position + 1));
+  }
   if (!likely.empty() && likely.back() == target.position) return;
+  if (is_an_id(target)) object("it looks like an id", features.back().reference());
   if (is_nearly_constant(target)) object("it is nearly constant", features.front().reference());
   const auto text = std::find_if(features.begin(), features.end(), std::mem_fn(&Column::is_text));
   if (!target.is_text() && text != features.end()) {

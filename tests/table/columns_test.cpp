@@ -141,6 +141,36 @@ TEST_F(Reading, LabelsInAFileOfTheirOwn) {
   EXPECT_EQ(table.labels, (Names{"b", "a"}));
 }
 
+TEST_F(Reading, RowNumbersUnderOtherNamesAndInOtherPlaces) {
+  const auto rows = [](const std::string& before, const std::string& after) {
+    return lines(30, [&](int row) { return before + to_string(row + 1) + after; });
+  };
+  for (const std::string name : {"X", "...1", "V1", "level_0", "patientid", "Case", "case_no"}) {
+    EXPECT_EQ(load(name + ",v,kind\n" + rows("", ",0.5,a") + "31,1,b\n32,1,b\n").columns,
+              Names{"v"})
+        << name;
+  }
+  request.target = "out";
+  EXPECT_EQ(load("out,id,v\n" + rows("0.5,", ",2")).columns, Names{"v"});
+  EXPECT_EQ(load("v,id,out\n" + rows("2,", ",0.5")).columns, Names{"v"});
+  EXPECT_EQ(load("X,v,out\n" + rows("", ".5,2,0.5")).columns, (Names{"X", "v"}));
+  EXPECT_EQ(load("X,Y,out\n" + rows("", ",2,0.5")).columns, (Names{"X", "Y"}));
+  EXPECT_EQ(load("x,v,out\n" + rows("", ",2,0.5")).columns, (Names{"x", "v"}));
+}
+
+TEST_F(Reading, ALastColumnThatLeaksOrIsAnIdIsNoDefaultTarget) {
+  const auto table = [](const std::string& header, const Names& rows) {
+    return header + lines(30, [&](int row) { return "0.5," + rows[row % rows.size()]; });
+  };
+  EXPECT_THAT(refusal(table("v,a,b,c\n", {"1,0,0", "0,1,0", "0,0,1"})),
+              HasSubstr("--target '2-4'"));
+  EXPECT_THAT(refusal(table("v,k_b,k_c\n", {"False,False", "True,False", "False,True"})),
+              HasSubstr("--target '2-3'"));
+  EXPECT_EQ(load(table("v,k_b,k_c\n", {"0,0", "1,1", "0,1"})).classes, (Names{"0", "1"}));
+  EXPECT_THAT(refusal("v,kind,id\n0.5,1,0\n1.5,1,1\n2.5,2,2\n"), HasSubstr("--target 'kind'"));
+  EXPECT_EQ(load(table("v,class_id\n", {"1", "2"})).classes, (Names{"1", "2"}));
+}
+
 class ForModel : public Reading {
  protected:
   void train_on(const std::string& text) {
