@@ -83,32 +83,6 @@ Names names_of(const Columns& columns) {
   return names;
 }
 
-Columns read_labels(const Request& request, const Names& names, Use::Kind kind, Index rows) {
-  // How the data's file is laid out says nothing of this one.
-  TextFormat format;
-  format.encoding = request.format.encoding;
-  format.decimal = request.format.decimal;
-  format.header = request.format.header;
-  const auto source =
-      open_source(request.labels, {format, request.missing, names, request.allow_external, rows});
-  std::vector<Index> positions = match_names(names, source->names);
-  if (!request.target.empty()) {
-    positions = source->select(request.target, "--target");
-  } else if (positions.empty() || std::count(positions.begin(), positions.end(), -1) > 0) {
-    const bool has_id = source->width() > 1 && source->is_named_like_id(0);
-    positions.resize(source->width() - (has_id ? 1 : 0));
-    std::iota(positions.begin(), positions.end(), has_id ? 1 : 0);
-  }
-  std::vector<Use> uses(source->width());
-  for (const Index position : positions) uses[position] = {Use::target, kind};
-  Columns columns = pick(source->read(uses), positions);
-  if (columns.front().rows() != rows) {
-    fail(MLP_ERROR_DATA, "{} has {}, but {} has {}", request.data, counted(rows, "row"),
-         source->path, columns.front().rows());
-  }
-  return columns;
-}
-
 Index drop_rows_without_target(Parts& parts, const std::string& path) {
   if (parts.targets.empty()) return 0;
   std::vector<bool> keep(parts.targets.front().rows(), true);

@@ -52,10 +52,6 @@ struct Parts {
 Columns pick(const Columns& columns, const std::vector<Index>& positions);
 Names names_of(const Columns& columns);
 
-// Reads the targets in the request's file of labels: those that --target names, else those that
-// have all of `names`, else every column but an id.
-Columns read_labels(const Request& request, const Names& names, Use::Kind kind, Index rows);
-
 // Leaves out the rows that lack a target. Returns how many those were.
 Index drop_rows_without_target(Parts& parts, const std::string& path);
 

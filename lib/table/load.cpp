@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "table/fail.hpp"
+#include "table/labels.hpp"
 #include "table/targets.hpp"
 
 namespace mlp::table {
@@ -219,6 +220,7 @@ Data load(const Request& request, Names* objections) {
   };
   need_features(!plan.features.empty());
 
+  prepare_for_labels(*source, request);
   Parts parts;
   {
     const Columns columns = source->read(plan.uses);
@@ -229,7 +231,7 @@ Data load(const Request& request, Names* objections) {
   Data data;
   data.rows_read = parts.features.front().rows();
   if (!request.labels.empty())
-    parts.targets = read_labels(request, {}, target_kind(request), data.rows_read);
+    parts.targets = read_labels(request, *source, {}, target_kind(request), data.rows_read);
   if (plan.default_target) {
     insist([&] {
       check_default_target(parts.targets[0], parts.features, source->names, source->path);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "table/fail.hpp"
+#include "table/labels.hpp"
 #include "table/locate.hpp"
 
 namespace mlp::table {
@@ -130,6 +131,7 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
     uses[position] = {Use::target, target_kind(std::ssize(places.targets))};
   for (const Index position : places.weight) uses[position] = {Use::target, Use::numbers};
 
+  prepare_for_labels(*source, request);
   Parts parts;
   {
     const Columns columns = source->read(uses);
@@ -154,8 +156,10 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
   if (purpose != Purpose::predict) {
     if (!request.labels.empty()) {
       const bool is_regression = std::string_view(mlp_model_option(model, "task")) == "regression";
-      parts.targets = read_labels(request, target_column_names(model),
-                                  is_regression ? Use::numbers : Use::either, data.rows_read);
+      parts.targets = read_labels(
+          request, *source, target_column_names(model),
+          is_regression ? Use::numbers : target_kind(mlp_model_classes(model) > 0 ? 1 : 0),
+          data.rows_read);
     }
     const std::string& path = request.labels.empty() ? source->path : request.labels;
     if (const Index dropped = drop_rows_without_target(parts, path); dropped > 0) {

@@ -61,6 +61,7 @@ class Source {
   Index glimpsed_rows = 0;
   Index comments = 0;  // among the rows, once those are read; repeated headers too
   Dialect dialect;
+  std::map<Index, Names> ids;  // `read` fills in the cells, as written, of the columns listed here
   bool is_array = false;
   bool has_images = false;      // an array of more than two dimensions
   bool names_in_doubt = false;  // taken from a comment or a title

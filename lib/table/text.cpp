@@ -123,6 +123,7 @@ class TextSource : public Source {
           std::fill_n(batch.row_at(rows % batch_rows), batch.positions.size(), NAN);
         end_row();
       }
+      for (auto& [position, cells] : ids) cells.emplace_back(trimmed(record[position]));
       for (Batch& batch : batches) batch.read(record, rows % batch_rows);
       end_row();
     }

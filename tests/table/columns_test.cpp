@@ -171,6 +171,22 @@ TEST_F(Reading, ALastColumnThatLeaksOrIsAnIdIsNoDefaultTarget) {
   EXPECT_EQ(load(table("v,class_id\n", {"1", "2"})).classes, (Names{"1", "2"}));
 }
 
+TEST_F(Reading, LabelsAreJoinedByTheirId) {
+  const std::string rows = "id,v\n1,0.5\n2,1.5\n3,2.5\n";
+  request.labels = write("labels", "ID,kind\n3,c\n9,z\n1.0,a\n2,b\n");
+  EXPECT_EQ(load(rows).labels, (Names{"a", "b", "c"}));
+  request.labels = write("labels", ",kind\n3,c\n1,a\n2,b\n");
+  EXPECT_THAT(refusal(rows), HasSubstr("the ids differ"));
+  request.labels = write("labels", "id,kind\n3,c\n3,a\n2,b\n");
+  EXPECT_THAT(refusal(rows), HasSubstr("'3' twice"));
+  request.labels = write("labels", "0\n0\n1\n1\n");
+  EXPECT_THAT(refusal(rows), HasSubstr("--header yes"));
+  request.labels = write("labels", "id,kind\n3,c\n4,a\n2,b\n");
+  EXPECT_THAT(refusal(rows), HasSubstr("lacks '1'"));
+  request.ignore = "1";
+  EXPECT_EQ(load(rows).labels, (Names{"c", "a", "b"}));
+}
+
 class ForModel : public Reading {
  protected:
   void train_on(const std::string& text) {
