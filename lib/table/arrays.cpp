@@ -47,7 +47,7 @@ class ArraySource : public Source {
   ArraySource(const std::string& name, std::string_view format, const Shape& shape,
               std::shared_ptr<Matrix> matrix, const SourceOptions& options,
               std::vector<Names> words = {})
-      : matrix_(std::move(matrix)), words_(std::move(words)), gaps_(options.missing) {
+      : matrix_(std::move(matrix)), words_(std::move(words)), gaps_(options.gaps) {
     path = name;
     description = fmt::format("{} array, {}", format, shape.text);
     glimpses.resize(shape.columns, {.text = !words_.empty()});
@@ -249,7 +249,7 @@ std::unique_ptr<Source> open_hdf5(const std::string& file, const std::string& na
         options);
   }
   const auto matrix = std::make_shared<Matrix>(shape.columns);
-  std::vector<Names> words = index_words(array.get(), path, Gaps(options.missing), *matrix);
+  std::vector<Names> words = index_words(array.get(), path, options.gaps, *matrix);
   return std::make_unique<ArraySource>(path, "HDF5", shape, matrix, options, std::move(words));
 }
 

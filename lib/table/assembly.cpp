@@ -167,6 +167,7 @@ std::optional<Data> open_dataset(const Request& request) {
   refuse(request.categorical, "--categorical");
   refuse(request.weight, "--weight");
   refuse(request.missing, "--missing");
+  refuse(request.not_missing, "--not-missing");
 
   Data data;
   data.dataset = client::make<client::Dataset>(

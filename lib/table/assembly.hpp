@@ -12,6 +12,7 @@ namespace mlp::table {
 // What a model remembers about its training file, as notes in its schema.
 namespace notes {
 constexpr const char* kMissing = "missing_values";
+constexpr const char* kNotMissing = "not_missing_values";
 constexpr const char* kDelimiter = "delimiter";
 constexpr const char* kDecimalMark = "decimal_mark";
 constexpr const char* kTask = "task";

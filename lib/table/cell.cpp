@@ -151,8 +151,9 @@ char evident_mark(std::string_view text) {
   return point ? '.' : ',';
 }
 
-Gaps::Gaps(std::string_view list)
-    : words_{"NA", "NaN", "nan", "-nan", "?", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"} {
+Gaps::Gaps(std::string_view list, std::string_view except)
+    : words_{"NA", "NaN", "nan", "-nan", "?", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"},
+      exceptions_(list_items(except)) {
   for (std::string& item : list_items(list)) {
     if (const std::optional<double> number = parse_number(item)) numbers_.push_back(*number);
     words_.push_back(std::move(item));
@@ -160,6 +161,9 @@ Gaps::Gaps(std::string_view list)
 }
 
 bool Gaps::has(std::string_view text, bool among_numbers) const {
+  if (!among_numbers &&
+      std::find(exceptions_.begin(), exceptions_.end(), text) != exceptions_.end())
+    return false;
   return text.empty() || std::any_of(words_.begin(), words_.end(), [&](const std::string& word) {
            return word.size() == text.size() &&
                   (word == text || (among_numbers && lowered(word) == lowered(text)));

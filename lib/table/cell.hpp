@@ -33,8 +33,9 @@ char evident_mark(std::string_view text);
 // The values that stand for a missing one.
 class Gaps {
  public:
-  // `list` adds to the usual ones.
-  explicit Gaps(std::string_view list);
+  Gaps() : Gaps("", "") {}
+  // `list` adds to the usual ones, and those in `except` are ordinary words among words.
+  Gaps(std::string_view list, std::string_view except);
 
   // In a column of numbers letter case does not count. Among words it does: Na is sodium.
   [[nodiscard]] bool has(std::string_view text, bool among_numbers) const;
@@ -42,6 +43,7 @@ class Gaps {
 
  private:
   std::vector<std::string> words_;
+  std::vector<std::string> exceptions_;
   std::vector<double> numbers_;
 };
 

@@ -61,7 +61,10 @@ void CellReader::refuse_word(std::string_view cell, Index line) const {
 
 double CellReader::read_any(std::string_view cell, Index line) {
   Details& it = *details_;
-  if (it.file.gaps.has(cell, it.kind == Use::numbers)) return NAN;
+  if (it.file.gaps.has(cell, it.kind == Use::numbers)) {
+    it.column.has_na = it.column.has_na || cell == "NA";
+    return NAN;
+  }
   if (it.kind == Use::either) set_kind(parse_number(cell) ? Use::numbers : Use::words);
   return it.kind == Use::numbers ? read_number(cell, line) : read_word(cell, line);
 }

@@ -59,6 +59,11 @@ bool need_their_type(const Columns& columns) {
 
 }  // namespace
 
+bool Column::has_words() const {
+  return !std::all_of(words.begin(), words.end(),
+                      [](const std::string& word) { return parse_number(word); });
+}
+
 std::string Column::reference() const { return name.empty() ? std::to_string(position + 1) : name; }
 
 std::string Column::title() const {
@@ -122,8 +127,7 @@ void sort_words(Column& column) {
   // Whole numbers have one key however they are written; 1.1 and 1.10 may be two versions, and
   // two long codes may round to one number.
   using Key = std::pair<double, std::string>;
-  const bool all_numbers = std::all_of(column.words.begin(), column.words.end(),
-                                       [](const std::string& word) { return parse_number(word); });
+  const bool all_numbers = !column.has_words();
   std::map<Key, std::vector<Index>> groups;
   for (Index word = 0; word < std::ssize(column.words); ++word) {
     const double value = all_numbers ? parse_number(column.words[word]).value_or(0) : 0;

@@ -21,10 +21,13 @@ struct Column {
   Index index = 0;  // in the matrix
   Names words;
   std::map<double, std::string> spellings;  // of the first few numbers of a target, as written
+  bool has_na = false;                      // some gap was written NA
 
   [[nodiscard]] Index rows() const { return matrix->rows(); }
   [[nodiscard]] double operator[](Index row) const { return matrix->at(row, index); }
   [[nodiscard]] bool is_text() const { return !words.empty(); }
+  // Whether it is text that is not all numbers.
+  [[nodiscard]] bool has_words() const;
   // Its name or, without one, its number: what a flag takes.
   [[nodiscard]] std::string reference() const;
   // "column 'age'" or "column 3"

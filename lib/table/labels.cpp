@@ -96,8 +96,9 @@ Columns read_labels(const Request& request, const Source& data, const Names& nam
   format.encoding = request.format.encoding;
   format.decimal = request.format.decimal;
   format.header = request.format.header;
-  const auto source =
-      open_source(request.labels, {format, request.missing, names, request.allow_external, rows});
+  const auto source = open_source(
+      request.labels,
+      {format, {request.missing, request.not_missing}, names, request.allow_external, rows});
   std::vector<Index> positions = match_names(names, source->names);
   if (!request.target.empty()) {
     positions = source->select(request.target, "--target");

@@ -26,8 +26,11 @@ struct Plan {
   Names left_out;
 };
 
-Use::Kind target_kind(const Request& request) {
-  return lowered(request.task) == "regression" ? Use::numbers : Use::either;
+// Labels are read as written, since 1.10 is not 1.1 and 3+ is no number.
+Use::Kind target_kind(const Request& request, bool is_single) {
+  const std::string task = lowered(request.task);
+  if (task == "regression") return Use::numbers;
+  return is_single && !task.empty() && task != "multilabel" ? Use::words : Use::either;
 }
 
 // Sets columns that may only number or name the rows apart from the features.
@@ -108,7 +111,8 @@ Plan make_plan(const Source& source, const Request& request) {
   for (const Index position : plan.features)
     plan.uses[position] = {Use::feature, kind(position, Use::either), false};
   for (const Index position : plan.targets)
-    plan.uses[position] = {Use::target, kind(position, target_kind(request))};
+    plan.uses[position] = {Use::target,
+                           kind(position, target_kind(request, plan.targets.size() == 1))};
   for (const Index position : plan.weight) plan.uses[position] = {Use::target, Use::numbers};
   if (request.features.empty()) plan_ids(source, plan);
   return plan;
@@ -213,7 +217,8 @@ Data load(const Request& request, Names* objections) {
   std::erase_if(expected,
                 [](const std::string& name) { return parse_number(name) || name == "none"; });
   const auto source = open_source(
-      request.data, {request.format, request.missing, expected, request.allow_external});
+      request.data,
+      {request.format, {request.missing, request.not_missing}, expected, request.allow_external});
   Plan plan = make_plan(*source, request);
   const auto need_features = [&](bool any) {
     if (!any) fail(MLP_ERROR_DATA, "{} has no column left to use as a feature", source->path);
@@ -231,7 +236,7 @@ Data load(const Request& request, Names* objections) {
   Data data;
   data.rows_read = parts.features.front().rows();
   if (!request.labels.empty())
-    parts.targets = read_labels(request, *source, {}, target_kind(request), data.rows_read);
+    parts.targets = read_labels(request, *source, {}, target_kind(request, true), data.rows_read);
   if (plan.default_target) {
     insist([&] {
       check_default_target(parts.targets[0], parts.features, source->names, source->path);
@@ -245,13 +250,17 @@ Data load(const Request& request, Names* objections) {
     for (Use& use : plan.uses) use.role = Use::feature;
     gaps = drop_useless_features(parts, plan);
     need_features(!parts.features.empty());
-    plan.left_out.push_back(counted(dropped, "row") + " without a target");
+    plan.left_out.push_back(counted(dropped, "row") + " without a target" +
+                            (parts.targets[0].has_na && parts.targets[0].has_words()
+                                 ? " (--not-missing NA makes NA a label)"
+                                 : ""));
   }
   for (Columns* columns : {&parts.features, &parts.targets}) {
     const bool in_data = columns == &parts.features || request.labels.empty();
     for (Column& column : *columns) {
       if (!column.is_text()) continue;
       sort_words(column);
+      insist([&] { check_na(column, request); });
       if (in_data && !plan.categorical[column.position]) {
         insist([&] { check_categories(column, source->path); });
       }
@@ -278,6 +287,7 @@ Data load(const Request& request, Names* objections) {
       notes::pattern_of(source->glimpses[parts.features[0].position]);
   parts.notes[notes::kDelimiter] = source->dialect.delimiter;
   parts.notes[notes::kDecimalMark] = source->dialect.decimal_mark;
+  parts.notes[notes::kNotMissing] = request.not_missing;
   parts.notes[notes::kMissing] = request.missing;
   parts.notes[notes::kFileColumns] = std::to_string(source->width());
   parts.notes[notes::kFeatureColumns] = position_list(positions_of(parts.features));

@@ -107,12 +107,17 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
   const mlp_schema* const schema = mlp_model_schema(model);
   Request request = given;
   request.missing += "," + notes::get(schema, notes::kMissing);
+  request.not_missing += "," + notes::get(schema, notes::kNotMissing);
   const Names names = column_names(schema);
   const Dialect usual{notes::get(schema, notes::kDelimiter),
                       notes::get(schema, notes::kDecimalMark)};
-  const auto source =
-      open_source(request.data, {request.format, request.missing, names, request.allow_external, 0,
-                                 purpose == Purpose::predict, usual});
+  const auto source = open_source(request.data, {request.format,
+                                                 {request.missing, request.not_missing},
+                                                 names,
+                                                 request.allow_external,
+                                                 0,
+                                                 purpose == Purpose::predict,
+                                                 usual});
   const Places places = locate(model, *source, request, purpose);
 
   const auto target_kind = [&](Index count) {

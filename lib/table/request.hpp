@@ -20,8 +20,9 @@ struct Request {
   std::string data;    // a table, an IDX file, a libmlp dataset or file.h5:/array
   std::string labels;  // the same, holding the targets of `data`'s rows
   TextFormat format;
-  std::string missing;  // further values that mark a gap
-  std::string target;   // "none" for rows without targets
+  std::string missing;      // further values that mark a gap
+  std::string not_missing;  // words such as NA that mark none in a column of text
+  std::string target;       // "none" for rows without targets
   std::string features;
   std::string ignore;
   std::string categorical;

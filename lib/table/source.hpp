@@ -69,7 +69,7 @@ class Source {
 
 struct SourceOptions {
   TextFormat format;
-  std::string missing;
+  Gaps gaps;
   Names expected_names;  // these help to tell a header
   bool allow_external = false;
   Index expected_rows = 0;  // if known, this tells a row vector from a single row

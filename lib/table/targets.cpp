@@ -116,13 +116,11 @@ std::string describe_classes(const Answers& answers) {
 }
 
 std::string as_classes(Column& target, Answers& answers, const Request& request) {
-  if (!target.is_text()) {
-    numbers_to_words(target);
-    if (std::ssize(target.words) > std::max(kFewValues, target.rows() / 2)) {
-      fail(MLP_ERROR_DATA,
-           "the target has {} different numbers in {}: too many for classes. Use --task regression",
-           target.words.size(), counted(target.rows(), "row"));
-    }
+  if (!target.is_text()) numbers_to_words(target);
+  if (!target.has_words() && std::ssize(target.words) > std::max(kFewValues, target.rows() / 2)) {
+    fail(MLP_ERROR_DATA,
+         "the target has {} different numbers in {}: too many for classes. Use --task regression",
+         target.words.size(), counted(target.rows(), "row"));
   }
   answers.class_names = target.words;
   answers.classes = std::ssize(target.words);
@@ -186,12 +184,13 @@ void check_default_target(const Column& target, const Columns& features, const N
   if (is_an_id(target)) object("it looks like an id", features.back().reference());
   if (is_nearly_constant(target)) object("it is nearly constant", features.front().reference());
   const auto text = std::find_if(features.begin(), features.end(), std::mem_fn(&Column::is_text));
-  if (!target.is_text() && text != features.end()) {
+  if (!target.has_words() && text != features.end()) {
     object("it holds numbers while " + text->title() + " holds text", text->reference());
   }
 }
 
 void check_categories(const Column& column, const std::string& path) {
+  if (!column.has_words()) return;
   const Names& words = column.words;
   const auto object = [&](const std::string& finding, const std::string& remedy) {
     fail(MLP_ERROR_DATA, "{}, {} {}. {}, or take them as categories with --categorical {}", path,
@@ -218,6 +217,21 @@ void check_categories(const Column& column, const std::string& path) {
       object(fmt::format("has both {} and {}", shown(*other->second), shown(word)),
              "Spell them alike");
     }
+  }
+}
+
+void check_na(const Column& column, const Request& request) {
+  const auto is_code = [](const std::string& word) {
+    return word.size() == 2 && std::all_of(word.begin(), word.end(),
+                                           [](char byte) { return byte >= 'A' && byte <= 'Z'; });
+  };
+  const Names missing = list_items(request.missing);
+  if (column.has_na && std::all_of(column.words.begin(), column.words.end(), is_code) &&
+      std::find(missing.begin(), missing.end(), "NA") == missing.end()) {
+    fail(MLP_ERROR_ARGUMENT,
+         "{} has NA among {}. Say whether it is one of them or a gap: --not-missing NA or "
+         "--missing NA",
+         column.title(), listed(column.words));
   }
 }
 

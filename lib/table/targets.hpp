@@ -13,6 +13,9 @@ void check_default_target(const Column& target, const Columns& features, const N
 // Throws if the words of a column look like anything but categories.
 void check_categories(const Column& column, const std::string& path);
 
+// Throws if NA stands among codes such as EU and AS, unless the request says what it is.
+void check_na(const Column& column, const Request& request);
+
 // Turns the parts' targets into answers for the request's task, or for the one that they suggest.
 // Returns a description of that.
 std::string settle_answers(Parts& parts, const Request& request);

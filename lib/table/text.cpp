@@ -52,7 +52,7 @@ class TextSource : public Source {
  public:
   TextSource(ByteStream bytes, const SourceOptions& options)
       : lines_(std::move(bytes), options.format.encoding),
-        file_{lines_.path(), Gaps(options.missing)},
+        file_{lines_.path(), options.gaps},
         keeps_empty_rows_(options.keeps_empty_rows) {
     path = lines_.path();
     const TextFormat& format = options.format;

@@ -187,6 +187,21 @@ TEST_F(Reading, LabelsAreJoinedByTheirId) {
   EXPECT_EQ(load(rows).labels, (Names{"c", "a", "b"}));
 }
 
+TEST_F(Reading, LabelsThatOnlyLookLikeNumbersOrGaps) {
+  const std::string regions = "v,y\n1,EU\n2,NA\nNA,AS\n";
+  EXPECT_THAT(refusal(regions), HasSubstr("--not-missing NA or --missing NA"));
+  request.missing = "NA";
+  EXPECT_EQ(load(regions).labels, (Names{"EU", "AS"}));
+  request.missing = "";
+  request.not_missing = "NA";
+  EXPECT_EQ(load(regions).labels, (Names{"EU", "NA", "AS"}));
+  EXPECT_EQ(load(regions).x, (Numbers{1, 2, kGap}));
+  request.task = "classification";
+  EXPECT_EQ(load("v,y\n1,1.1\n2,1.10\n3,1\n4,1.0\n").classes, (Names{"1", "1.1", "1.10"}));
+  EXPECT_EQ(load("v,y\n1,1\n2,2\n3,3+\n").classes, (Names{"1", "2", "3+"}));
+  EXPECT_THAT(refusal("species,year\nA,2007\nB,2008\n"), HasSubstr("--target 'species'"));
+}
+
 class ForModel : public Reading {
  protected:
   void train_on(const std::string& text) {
