@@ -31,8 +31,11 @@ std::string csv_cell(const std::string& text) {
 // Rows of CSV: the labels, if the model has any, and then the numbers.
 class CsvRows {
  public:
-  explicit CsvRows(const mlp_model* model)
-      : outputs_(mlp_model_outputs(model)), task_(task_of(model)), names_(output_names(model)) {
+  CsvRows(const mlp_model* model, char delimiter)
+      : delimiter_(delimiter),
+        outputs_(mlp_model_outputs(model)),
+        task_(task_of(model)),
+        names_(output_names(model)) {
     const Names classes = class_labels(model);
     for (const std::string& label : task_ == "multilabel" ? names_ : classes)
       probabilities_.push_back("p_" + label);
@@ -64,7 +67,7 @@ class CsvRows {
   [[nodiscard]] std::string header() const {
     std::string text;
     for (const Names& names : {names_, probabilities_}) {
-      for (const std::string& name : names) text += csv_cell(name) + ',';
+      for (const std::string& name : names) text += csv_cell(name) + delimiter_;
     }
     text.back() = '\n';
     return text;
@@ -74,16 +77,16 @@ class CsvRows {
   bool append(const double* y, std::int32_t label, std::string& text) const {
     if (std::any_of(y, y + outputs_, [](double value) { return std::isnan(value); })) {
       // Readers pass over a blank line, which would shift all the rows below it.
-      const std::size_t commas = names_.size() + probabilities_.size() - 1;
-      text += commas == 0 ? "\"\"\n" : std::string(commas, ',') + '\n';
+      const std::size_t delimiters = names_.size() + probabilities_.size() - 1;
+      text += delimiters == 0 ? "\"\"\n" : std::string(delimiters, delimiter_) + '\n';
       return false;
     }
     if (task_ == "multilabel") {
       for (Index output = 0; output < outputs_; ++output) {
-        (text += labels_[2 * output + (y[output] > threshold_ ? 1 : 0)]) += ',';
+        (text += labels_[2 * output + (y[output] > threshold_ ? 1 : 0)]) += delimiter_;
       }
     } else if (!labels_.empty()) {
-      (text += labels_[label]) += ',';
+      (text += labels_[label]) += delimiter_;
     }
     for (Index output = 0; output < outputs_; ++output) {
       std::array<char, 32> digits;
@@ -91,13 +94,14 @@ class CsvRows {
           needs_double_[output]
               ? std::to_chars(digits.begin(), digits.end(), y[output]).ptr
               : std::to_chars(digits.begin(), digits.end(), static_cast<float>(y[output])).ptr;
-      *end = output + 1 < outputs_ ? ',' : '\n';
+      *end = output + 1 < outputs_ ? delimiter_ : '\n';
       text.append(digits.data(), end + 1);
     }
     return true;
   }
 
  private:
+  char delimiter_;
   Index outputs_;
   std::string task_;
   Names names_;
@@ -108,8 +112,9 @@ class CsvRows {
 };
 
 // Returns the number of rows without a prediction.
-Index write_csv(const mlp_model* model, const mlp_dataset* dataset, int threads, OutputFile& file) {
-  const CsvRows csv(model);
+Index write_csv(const mlp_model* model, const mlp_dataset* dataset, int threads, char delimiter,
+                OutputFile& file) {
+  const CsvRows csv(model, delimiter);
   const Index outputs = mlp_model_outputs(model);
   const Index rows = mlp_dataset_rows(dataset);
   const Index run = std::min(rows, std::max<Index>(64, (1 << 17) / outputs));
@@ -135,6 +140,13 @@ Exit predict(const Arguments& arguments) {
   const std::string output = arguments.text("--output") == "-" ? "" : arguments.text("--output");
   const std::string lower = table::lowered(output);
   const bool as_hdf5 = lower.ends_with(".h5") || lower.ends_with(".hdf5");
+  for (const char* packed : {".gz", ".bz2", ".xz", ".zst", ".zip"}) {
+    if (lower.ends_with(packed)) {
+      fail(MLP_ERROR_ARGUMENT,
+           "predictions are not written as {}: leave out -o and pipe them, as in | gzip > p.csv.gz",
+           packed);
+    }
+  }
   const int flags = file_flags(arguments);
   if (!output.empty()) {
     guard_output(output, as_hdf5 ? MLP_KIND_PREDICTIONS : MLP_KIND_OTHER, flags,
@@ -149,7 +161,8 @@ Exit predict(const Arguments& arguments) {
           MLP_NAN_ROWS);
   } else {
     OutputFile file(output, flags);
-    empty = write_csv(model.get(), data.dataset.get(), threads(arguments), file);
+    empty = write_csv(model.get(), data.dataset.get(), threads(arguments),
+                      lower.ends_with(".tsv") ? '\t' : ',', file);
   }
   if (empty > 0) note("No prediction for {} of {}", empty, table::counted(data.rows_read, "row"));
   if (!output.empty()) note("Wrote {} to {}", table::counted(data.rows_read, "row"), output);
@@ -166,7 +179,7 @@ Command predict_command() {
       {"mlp predict iris.h5 data/iris.csv", "mlp predict iris.h5 data/iris.csv -o predictions.csv",
        "mlp predict model.h5 run.h5:/state -o predictions.h5"},
       predict}
-      .add(output_flags("OUT", "a .csv or .h5 file; by default CSV goes to standard output",
+      .add(output_flags("OUT", "a .csv, .tsv or .h5 file; by default CSV goes to standard output",
                         Flag::optional))
       .add(data_flags(table::Purpose::predict));
 }
