@@ -30,7 +30,7 @@ enum class Purpose {
 };
 
 // Reads the columns that `model` knows.
-Data load_for(const mlp_model* model, const Request& request, Purpose purpose);
+Data load_for(const mlp_model* model, const Request& given, Purpose purpose);
 
 // The option "task" that a dataset's targets call for, where they alone do not tell; else empty.
 std::string suggested_task(const mlp_dataset* dataset);

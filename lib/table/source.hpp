@@ -84,9 +84,9 @@ std::unique_ptr<Source> open_source(const std::string& data, const SourceOptions
 
 // Each kind of file.
 std::unique_ptr<Source> open_text(ByteStream bytes, const SourceOptions& options);
-bool looks_like_idx(std::string_view first_four_bytes);
+bool looks_like_idx(std::string_view start);  // its first four bytes
 std::unique_ptr<Source> open_idx(ByteStream bytes, const SourceOptions& options);
-std::unique_ptr<Source> open_hdf5(const std::string& file, const std::string& array,
+std::unique_ptr<Source> open_hdf5(const std::string& file, const std::string& name,
                                   const SourceOptions& options);
 
 // Between positions, which count from 0, and lists such as "1-4,7", which count from 1.

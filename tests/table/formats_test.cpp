@@ -302,7 +302,7 @@ TEST_F(Reading, Hdf5Arrays) {
       std::array<double, 9>{1, NAN, 0.1, -9, 5, 0.2, 7, 8, 0.3}.data());
   add("row", {1, 3}, H5T_NATIVE_INT, std::array{1, -1, 1}.data());
   add("hot", {3, 2}, H5T_NATIVE_INT, std::array{1, 0, 0, 1, 0, 1}.data());
-  add("words", {3}, text, "cat\0dog\0cat");
+  add("words", {3}, text, "cat\0dog\0cat"s.c_str());
   H5Tclose(text);
   H5Fclose(file);
   const auto read = [&](const std::string& data, const std::string& labels) {
