@@ -81,6 +81,16 @@ class HeaderFinder {
     return row == sample_.rows.end() ? *full_.front() : *row;
   }
 
+  // Whether `row` begins with an empty cell over row numbers, as pandas and R write a header.
+  [[nodiscard]] bool heads_an_index(const SampleRow& row) const {
+    std::set<double> seen;
+    return row.cells[0].empty() && full_.size() > 2 &&
+           std::all_of(full_.begin(), full_.end(), [&](const SampleRow* other) {
+             const double number = parse_number(other->cells[0]).value_or(NAN);
+             return other == &row || (number == std::floor(number) && seen.insert(number).second);
+           });
+  }
+
   // 0, 1, 2, ... over columns that could not have held them, as pandas names an array's columns.
   [[nodiscard]] bool counts_the_columns(const SampleRow& row) const {
     std::vector<double> numbers;
@@ -96,7 +106,7 @@ class HeaderFinder {
       const std::optional<double> below = parse_number(full_.back()->cells[field]);
       over_other_values += below && *below != std::floor(*below) ? 1 : 0;
     }
-    if (numbers.size() >= 2 && numbers[0] == 0 && row.cells[0].empty()) return true;  // an index
+    if (!numbers.empty() && numbers[0] == 0 && heads_an_index(row)) return true;
     if (numbers.size() >= 3 && numbers[0] == 0 && full_.size() > kFewRows) {
       const Index last = std::min(row.extent, sample_.fields) - 1;
       over_other_values += numbers.back() > range_below(row, last).second ? 1 : 0;
@@ -127,7 +137,7 @@ class HeaderFinder {
 
   // Whether `row` has words in the columns of recurring words, and none of them comes again.
   [[nodiscard]] bool stands_apart(const SampleRow& row) const {
-    bool apart = full_.size() == 1 && !has_numbers();
+    bool apart = (full_.size() == 1 && !has_numbers()) || is_words_over_an_index(row);
     for (Index field = 0; field < std::min(row.size(), sample_.fields); ++field) {
       if (numeric_[field] || row.holds[field] != Holds::word) continue;
       std::map<std::string, Index> counts;
@@ -143,6 +153,10 @@ class HeaderFinder {
       if (!counts.empty() && full_.size() > telling_rows) apart = true;
     }
     return apart;
+  }
+
+  [[nodiscard]] bool is_words_over_an_index(const SampleRow& row) const {
+    return row.count(Holds::number) == 0 && row.count(Holds::word) > 0 && heads_an_index(row);
   }
 
   [[nodiscard]] bool has_numbers() const {
@@ -232,7 +246,7 @@ Header find_header(const Sample& sample, const std::vector<std::string>& expecte
          path, first.line);
   }
   if (!finder.stands_apart(first)) return {{}, 0, 0, index(first)};
-  if (finder.has_numbers()) {
+  if (finder.has_numbers() && !finder.is_words_over_an_index(first)) {
     fail(MLP_ERROR_ARGUMENT,
          "{}, line {} has numbers like the rows below it, but its words occur in none of them. "
          "Say whether it names the columns: --header yes or --header no",
