@@ -121,18 +121,21 @@ bool by_memory(const mlp_model* model, const Source& source, const Positions& ig
   const bool has_words = !classes.empty() && !parse_number(classes[0]);
   const auto is_unsuitable = [&](const Places& found) {
     return !suit_the_features(model, source, found.features) ||
-           (has_words && found.targets.size() == 1 && !source.glimpses[found.targets[0]].text);
+           (has_words && found.targets.size() == 1 && !source.glimpses[found.targets[0]].text &&
+            !source.glimpses[found.targets[0]].only_gaps);
   };
   const auto from = [&](Index first) {
     return fitting_layouts(Memory(model), first, source.width(), ignored, wants_targets, places);
   };
   std::vector<Places> fitting = from(0);
   const Numbering numbering = numbering_of(model, source);
-  // One or two whole numbers suggest an index only if nothing else makes sense.
-  const bool is_stuck =
-      !fitting.empty() && std::all_of(fitting.begin(), fitting.end(), is_unsuitable);
-  if (numbering == Numbering::surely ||
-      (numbering == Numbering::perhaps && (source.glimpsed_rows > 2 || is_stuck))) {
+  const bool is_likely = numbering == Numbering::surely ||
+                         (numbering == Numbering::perhaps && source.glimpsed_rows > 2);
+  // Any distinct whole numbers are worth a question if nothing else makes sense.
+  const bool is_last_resort = !is_likely && source.glimpses[0].whole_numbers &&
+                              source.glimpses[0].all_different && fitting.size() == 1 &&
+                              is_unsuitable(fitting[0]);
+  if (is_likely || is_last_resort) {
     for (const Places& shifted : from(1)) {
       if (is_unsuitable(shifted)) continue;
       std::erase_if(fitting, [&](const Places& found) {
@@ -142,7 +145,7 @@ bool by_memory(const mlp_model* model, const Source& source, const Positions& ig
       fitting.push_back(shifted);
     }
   }
-  if (fitting.size() > 1) std::erase_if(fitting, is_unsuitable);
+  if (fitting.size() > 1 && !is_last_resort) std::erase_if(fitting, is_unsuitable);
   if (fitting.size() > 1) {
     fail(MLP_ERROR_ARGUMENT,
          "{} has no names to go by, and its columns fit the training file's in two ways. "

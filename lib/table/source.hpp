@@ -29,6 +29,7 @@ struct Glimpse {
   bool constant = false;
   bool whole_numbers = false;
   bool counts_up = false;  // by one, from 0 or 1
+  bool only_gaps = false;
 };
 
 // In fewer rows than this, a pattern may be an accident.

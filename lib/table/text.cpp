@@ -171,7 +171,7 @@ class TextSource : public Source {
       kinds_.push_back(text ? Use::words : (numbers > 0 ? Use::numbers : Use::either));
       glimpses.push_back({text, commonest == 1,
                           rows.size() >= 20 && commonest * 20 >= std::ssize(rows) * 19,
-                          whole_numbers, counts_up});
+                          whole_numbers, counts_up, words + numbers == 0});
       if (position > 0 || !text) continue;
       for (const auto& [word, count] : counts) first_words_.emplace(word);
     }

@@ -308,7 +308,9 @@ TEST_F(ForModel, AnIndexWithoutANameShiftsNoFeature) {
   EXPECT_THAT(load_for("7.5,8\n").summary, HasSubstr("Matched by position"));
   EXPECT_THAT(refusal_for(indexed(5)), HasSubstr("--features 1-2 or --features 2-3"));
   train_on("a,b,y\n1.5,2,cat\n3,4,dog\n");
-  EXPECT_EQ(load_for("73,7.5,8\n").x, (Numbers{7.5, 8}));
+  EXPECT_EQ(load_for("73,7.5,8\n5,7,8\n18,7,8\n").x[0], 7.5);
+  EXPECT_THAT(refusal_for("73,7.5,8\n"), HasSubstr("--features"));
+  EXPECT_EQ(load_for("73,7.5,?\n").x, (Numbers{73, 7.5}));
   train_on("step,b,y\n0,2,0.5\n1,4,1.5\n");
   EXPECT_EQ(load_for(indexed(30)).x[0], 0);
 }
