@@ -15,6 +15,10 @@ bool by_count(const std::pair<double, Index>& one, const std::pair<double, Index
   return one.second < other.second;
 }
 
+bool is_whole(const std::pair<double, Index>& entry) {
+  return entry.first == std::floor(entry.first);
+}
+
 bool is_nearly_constant(const Column& column) {
   // A rare event is a fair target, so two values get more leeway.
   const std::map<double, Index> counts = count_values(column, 1000);
@@ -54,10 +58,12 @@ const Column* first_sibling(const Column& target, const Columns& features) {
   return first;
 }
 
-// Unlike a class_id, whose values recur.
+// Unlike a class_id, whose values recur, or an index of prices.
 bool is_an_id(const Column& column) {
-  return is_named_like_id(column.name) &&
-         std::ssize(count_values(column, column.rows())) * 10 >= column.rows() * 9;
+  if (!is_named_like_id(column.name)) return false;
+  const std::map<double, Index> counts = count_values(column, column.rows());
+  return std::ssize(counts) * 10 >= column.rows() * 9 &&
+         std::all_of(counts.begin(), counts.end(), is_whole);
 }
 
 Index characters(std::string_view text) {
@@ -77,7 +83,6 @@ bool holds_classes(const Column& column, const Request& request) {
   constexpr Index kMostClasses = 30'000;
   const std::map<double, Index> counts = count_values(column, kMostClasses);
   const Index distinct = std::ssize(counts);
-  const auto is_whole = [](const auto& entry) { return entry.first == std::floor(entry.first); };
   if (distinct > kMostClasses || !std::all_of(counts.begin(), counts.end(), is_whole)) return false;
   if (distinct <= 2) return distinct == 2;
   if (distinct * 2 > column.rows()) return false;

@@ -168,6 +168,7 @@ TEST_F(Reading, ALastColumnThatLeaksOrIsAnIdIsNoDefaultTarget) {
               HasSubstr("--target '2-3'"));
   EXPECT_EQ(load(table("v,k_b,k_c\n", {"0,0", "1,1", "0,1"})).classes, (Names{"0", "1"}));
   EXPECT_THAT(refusal("v,kind,id\n0.5,1,0\n1.5,1,1\n2.5,2,2\n"), HasSubstr("--target 'kind'"));
+  EXPECT_EQ(load("v,index\n1,0.5\n2,1.5\n").y, (Numbers{0.5, 1.5}));
   EXPECT_EQ(load(table("v,class_id\n", {"1", "2"})).classes, (Names{"1", "2"}));
 }
 
