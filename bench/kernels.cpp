@@ -41,7 +41,7 @@ void multiply(benchmark::State& state, const Shape& shape, bool own) {
                              {c.data(), columns},
                              false};
     if (!own) {
-      kernels::multiply_blas(product);
+      kernels::multiply_blas(product, shape.columns);
     } else if (shape.columns < kLineFloats) {
       product.columns = 0;
       kernels::multiply_thin(product, shape.columns);
@@ -67,7 +67,7 @@ int main(int argc, char** argv) {
     shapes.push_back({"few_rows", rows, 64, 128});
     shapes.push_back({"few_rows", 64, rows, 128, true});
   }
-  for (const Index units : {1, 4, 8, 16, 32, 48, 64}) {
+  for (const Index units : {1, 2, 3, 4, 8, 10, 16, 32, 48, 64}) {
     for (const Index inputs : {4, 16, 64}) {
       if (units < kLineFloats && inputs < 64) continue;
       shapes.push_back({"narrow", 64, inputs, units});

@@ -8,11 +8,13 @@ namespace {
 using kernels::kMaskBits;
 using kernels::Mask;
 
+constexpr Index kNarrowUnits = 64;
+
 // Whether skipping zeros beats the dense product. In cycles for one element of the operand: the
 // dense kernels do two FMAs a cycle; the sparse one is bound by two loads a cycle or by the FMA's
 // latency, and pays for its sums' trip to memory and a mispredicted branch once a mask.
 bool skipping_pays(float density, Index columns) {
-  const auto vectors = static_cast<float>(columns / kLineFloats);
+  const auto vectors = static_cast<float>(columns) / kLineFloats;
   const float sparse =
       density * std::max(4.0F, (vectors + 1) / 2) * 1.1F + (14 + 1.5F * vectors) / kMaskBits;
   return sparse * 1.15F < vectors / 2;
@@ -21,7 +23,8 @@ bool skipping_pays(float density, Index columns) {
 }  // namespace
 
 bool leaves_blas(const Layer& layer, Index samples) {
-  if (kernels::blas_packs_small_products()) return layer.outputs <= 64 || samples <= kFewRows;
+  if (kernels::blas_packs_small_products())
+    return layer.outputs <= kNarrowUnits || samples <= kFewRows;
   return layer.outputs <= kLineFloats || samples == 1;
 }
 
@@ -89,7 +92,8 @@ void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, I
   const Index samples = a.depth_step == 1 ? a.rows : a.depth;
   const bool direct = own_kernels && leaves_blas(layer, samples);
   // Columns past the last whole cache line may be few enough for the thin kernels.
-  const Index thin = own_kernels && !sparse ? used % kLineFloats : 0;
+  const Index thin =
+      own_kernels && !sparse && layer.outputs <= kNarrowUnits ? used % kLineFloats : 0;
   // A block of b fills two thirds of the L1 cache. With 120 rows it makes just under the million
   // multiplications up to which OpenBLAS has a kernel that packs nothing. The thin kernels need
   // blocks that start on a cache line.
@@ -104,7 +108,10 @@ void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, I
       kernels::Product product{part.rows,        columns,        part.depth,
                                part.data,        part.row_step,  part.depth_step,
                                b.from(depth, 0), c.from(row, 0), accumulate || depth > 0};
-      if (thin > 0 && kernels::thin_pays(product, thin)) {
+      // OpenBLAS's unpacked kernel is as quick on thin columns as ours.
+      const bool trimmed =
+          !kernels::blas_packs_small_products() && kernels::blas_trims(product, used);
+      if (thin > 0 && !trimmed && kernels::thin_pays(product, thin)) {
         product.columns -= kLineFloats;
         kernels::multiply_thin(product, thin);
         lookahead.advance();
@@ -112,10 +119,10 @@ void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, I
       if (product.columns == 0) continue;
       if (sparse) {
         kernels::multiply_sparse(product, part.masks);
-      } else if (direct) {
+      } else if (direct && !trimmed) {
         kernels::multiply_direct(product);
       } else {
-        kernels::multiply_blas(product);
+        kernels::multiply_blas(product, std::min(product.columns, used));
       }
       lookahead.advance();
     }

@@ -29,7 +29,15 @@ Index blas_lanes() {
 
 }  // namespace
 
-void multiply_blas(const Product& product) {
+bool blas_trims(const Product& product, Index used) {
+  return product.columns - used >= kLineFloats / 2 && std::min(product.rows, product.depth) >= 32;
+}
+
+void multiply_blas(const Product& product, Index used) {
+  const bool trims = blas_trims(product, used);
+  for (Index row = 0; trims && !product.accumulate && row < product.rows; ++row)
+    std::fill_n(product.c.row(row) + product.columns - kLineFloats, kLineFloats, 0.0F);
+
   // The serial build shares its work buffers without a lock, and then returns wrong products.
   static const bool needs_lock = openblas_get_parallel() == OPENBLAS_SEQUENTIAL;
   static std::mutex mutex;
@@ -39,9 +47,9 @@ void multiply_blas(const Product& product) {
   const auto narrow = [](Index size) { return static_cast<blasint>(size); };
   const bool transposed = product.a_depth_step != 1;
   cblas_sgemm(CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, CblasNoTrans,
-              narrow(product.rows), narrow(product.columns), narrow(product.depth), 1, product.a,
-              narrow(transposed ? product.a_depth_step : product.a_row_step), product.b.data,
-              narrow(product.b.stride), product.accumulate ? 1 : 0, product.c.data,
+              narrow(product.rows), narrow(trims ? used : product.columns), narrow(product.depth),
+              1, product.a, narrow(transposed ? product.a_depth_step : product.a_row_step),
+              product.b.data, narrow(product.b.stride), product.accumulate ? 1 : 0, product.c.data,
               narrow(product.c.stride));
 }
 

@@ -20,8 +20,11 @@ struct Product {
   bool accumulate;
 };
 
-// Through cblas_sgemm.
-void multiply_blas(const Product& product);
+// Through cblas_sgemm. Columns of b past `used` are padding.
+void multiply_blas(const Product& product, Index used);
+// Whether it leaves that padding out. OpenBLAS has its own way with up to half a cache line of
+// columns, which pays on a large enough tile.
+bool blas_trims(const Product& product, Index used);
 
 // In registers, without a library call's overhead: for a few rows and for narrow layers.
 void multiply_direct(const Product& product);
