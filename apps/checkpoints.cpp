@@ -19,6 +19,24 @@ bool is_unfinished(const mlp_model* model) {
                                      : reason == "stopped";
 }
 
+bool is_present(const std::string& path) {
+  std::error_code absent;
+  return std::filesystem::exists(path, absent);
+}
+
+// m.checkpoint.h5 for m.h5, or m.checkpoint2.h5 and so on if other runs have left theirs there.
+std::string name_beside(const std::string& output, const std::string& resumed) {
+  constexpr int kNamesTried = 100;
+  std::string unused;
+  for (int number = 1; number <= kNamesTried || unused.empty(); ++number) {
+    std::string name = std::filesystem::path(output).replace_extension(
+        number == 1 ? ".checkpoint.h5" : fmt::format(".checkpoint{}.h5", number));
+    if (same_file(name, resumed)) return name;
+    if (unused.empty() && !is_present(name)) unused = name;
+  }
+  return unused;
+}
+
 }  // namespace
 
 std::vector<Flag> checkpoint_flags() {
@@ -42,16 +60,11 @@ Checkpoints::Checkpoints(const Arguments& arguments, const mlp_model* start)
   const std::string resumed = arguments.text("--resume");
   const bool continues_output = same_file(resumed, output_);
   if (periodic_.empty()) {
-    const std::string beside = std::filesystem::path(output_).replace_extension(".checkpoint.h5");
-    std::error_code absent;
-    const bool is_free =
-        !std::filesystem::exists(output_, absent) || (continues_output && is_unfinished(start));
+    const std::string beside = name_beside(output_, resumed);
+    const bool is_free = !is_present(output_) || (continues_output && is_unfinished(start));
     holds_this_run_ = same_file(resumed, beside);
     is_temporary_ = !is_free || holds_this_run_;
     periodic_ = is_temporary_ ? beside : output_;
-    unfinished_ = continues_output ? output_ : periodic_;
-  } else {
-    unfinished_ = periodic_;
   }
   if (!is_first_rank()) return;
   const std::vector<std::string> inputs{
@@ -76,9 +89,8 @@ void Checkpoints::save(const mlp_model* model, const std::string& path) {
 void Checkpoints::save_periodic(const mlp_model* model) { save(model, periodic_); }
 
 const std::string& Checkpoints::save_unfinished(const mlp_model* model) {
-  if (unfinished_ == output_) return save_finished(model);
-  save(model, unfinished_);
-  return unfinished_;
+  save_periodic(model);
+  return periodic_;
 }
 
 const std::string& Checkpoints::save_finished(const mlp_model* model) {

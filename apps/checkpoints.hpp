@@ -32,7 +32,6 @@ class Checkpoints {
 
   std::string output_;
   std::string periodic_;
-  std::string unfinished_;
   int flags_;
   std::optional<int> every_;
   bool is_temporary_ = false;  // whether `periodic_` is ours to remove

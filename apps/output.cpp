@@ -9,8 +9,7 @@ namespace mlp::app {
 
 std::vector<Flag> output_flags(const std::string& value, const std::string& help,
                                Flag::Count count) {
-  return {{"-o,--output", value, help, count},
-          {"--force", "", "replace an HDF5 file of another kind"}};
+  return {{"-o,--output", value, help, count}, {"--force", "", "replace a file of another kind"}};
 }
 
 int file_flags(const Arguments& arguments) { return arguments.has("--force") ? MLP_FILE_FORCE : 0; }

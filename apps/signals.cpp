@@ -22,6 +22,10 @@ StopOnSignal::StopOnSignal(mlp_trainer* trainer) {
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGINT, SIGTERM, SIGUSR1}) sigaction(number, &action, nullptr);
+  // A closed terminal stops the run too, except under nohup.
+  struct sigaction hang_up {};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
 // The handlers stay, so that a repeated signal cannot change how the process ends.

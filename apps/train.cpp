@@ -189,6 +189,11 @@ Exit train(const Arguments& arguments) {
   const std::string& path = status != MLP_OK ? checkpoints.save_unfinished(model.get())
                                              : checkpoints.save_finished(model.get());
   report(model.get(), trainer.get(), data, seconds, arguments.has("--json"));
+  if (resumes && status == MLP_OK && mlp_model_epochs(model.get()) == epochs_before) {
+    note("Note:     that run had ended already; to go on, raise {}",
+         std::string_view(mlp_model_stop_reason(model.get())) == "no_improvement" ? "--patience"
+                                                                                  : "--epochs");
+  }
   note("Saved:    {}", path);
   if (status == MLP_NOT_CONVERGED) fail(status, "{}", message);
   if (status == MLP_OK) return Exit::success;

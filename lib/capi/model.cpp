@@ -156,7 +156,8 @@ mlp_status mlp_model_set_scaling(mlp_model* model, mlp_side side, const double* 
       fail(MLP_ERROR_ARGUMENT, "a classifier's outputs cannot be scaled");
     }
     scaling = std::move(given);
-    model->scaling_is_final = true;
+    model->scaling_is_final[side] = true;
+    (side == MLP_INPUTS ? model->settings.scale : model->settings.target_scale).reset();
   });
 }
 

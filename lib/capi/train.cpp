@@ -42,7 +42,6 @@ void check_batch(const mlp_dataset* batch) {
 mlp_status step_on(mlp_trainer* trainer, mlp_type type, Index rows, const void* x, Index inputs,
                    double* loss, const auto& add_answers) {
   return guarded([&] {
-    static const Schema unnamed;
     Rows batch;
     checked(trainer, [&] {
       const Model& model = trainer->model();
@@ -52,7 +51,7 @@ mlp_status step_on(mlp_trainer* trainer, mlp_type type, Index rows, const void* 
       batch.features = checked_array(type, rows, x, inputs, inputs, "x");
       add_answers(model, batch);
     });
-    const double mean = trainer->step(unnamed, batch);
+    const double mean = trainer->step(nullptr, batch);
     if (loss != nullptr) *loss = mean;
   });
 }
@@ -158,7 +157,7 @@ const char* mlp_trainer_plan(const mlp_trainer* trainer) {
 mlp_status mlp_trainer_step(mlp_trainer* trainer, const mlp_dataset* batch, double* loss) {
   return guarded([&] {
     const double mean =
-        checked(trainer, [&] { check_batch(batch); }).step(batch->schema, batch->rows);
+        checked(trainer, [&] { check_batch(batch); }).step(&batch->schema, batch->rows);
     if (loss != nullptr) *loss = mean;
   });
 }

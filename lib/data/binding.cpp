@@ -63,6 +63,7 @@ ColumnMap bind_targets(const Shape& model, const Shape& dataset) {
   const std::vector<Index> sources = find_all(wanted, present, "target");
   if (sources == in_order(dataset.targets)) return {};
   std::vector<ColumnMap::Entry> entries;
+  entries.reserve(sources.size());
   for (const Index source : sources)
     entries.push_back({source, std::ssize(entries), 1, {}, false, kNan});
   return ColumnMap(std::move(entries));

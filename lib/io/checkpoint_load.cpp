@@ -104,7 +104,8 @@ Scaling read_scaling(const Node& group, const std::string& side, Index count) {
 }
 
 void read_scalings(const Node& group, Model& model) {
-  model.scaling_is_final = Values(group, "final").single<std::int64_t>() != 0;
+  model.scaling_is_final = {Values(group, "input_final").single<std::int64_t>() != 0,
+                            Values(group, "output_final").single<std::int64_t>() != 0};
   model.input_scaling = read_scaling(group, "input", model.topology.inputs());
   model.output_scaling = read_scaling(group, "output", model.topology.outputs());
   if (model.task() != Task::regression && !model.output_scaling.is_identity()) {

@@ -39,7 +39,8 @@ void write_layers(const GroupWriter& parent, const std::string& name, const Topo
 }
 
 void write_scaling(const GroupWriter& group, const Model& model) {
-  group.set("final", std::int64_t{model.scaling_is_final ? 1 : 0});
+  group.set("input_final", std::int64_t{model.scaling_is_final[MLP_INPUTS] ? 1 : 0});
+  group.set("output_final", std::int64_t{model.scaling_is_final[MLP_OUTPUTS] ? 1 : 0});
   group.write("input_offset", model.input_scaling.offset());
   group.write("input_scale", model.input_scaling.scale());
   group.write("output_offset", model.output_scaling.offset());

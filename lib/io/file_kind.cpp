@@ -57,6 +57,12 @@ void check_replaceable(const std::string& path, mlp_file_kind kind, int flags) {
   if (present != MLP_KIND_OTHER && present != kind) {
     fail(MLP_ERROR_FILE, "will not replace a ", kind_name(present), " file unless forced");
   }
+  // A slip of the name must not put a model over a table. A damaged file of ours may be replaced.
+  const std::filesystem::path ending = std::filesystem::path(path).extension();
+  if (present == MLP_KIND_OTHER && kind != MLP_KIND_OTHER && ending != ".h5" && ending != ".hdf5" &&
+      !std::filesystem::is_empty(path, ignored)) {
+    fail(MLP_ERROR_FILE, "will not replace a file that is not HDF5 unless forced");
+  }
 }
 
 void check_output(const std::string& path, mlp_file_kind kind, int flags) {

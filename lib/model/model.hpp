@@ -1,5 +1,9 @@
 #pragma once
 
+#include <mlp/model.h>
+
+#include <array>
+
 #include "data/scaling.hpp"
 #include "data/source.hpp"
 #include "model/settings.hpp"
@@ -16,7 +20,8 @@ struct Model {
   Schema schema;
   Scaling input_scaling;
   Scaling output_scaling;
-  bool scaling_is_final = false;      // set by training or by the user: the weights depend on it
+  // For each mlp_side: set by training or by the user, so that the weights depend on it.
+  std::array<bool, 2> scaling_is_final{};
   std::vector<double> input_minimum;  // over the rows trained on; +infinity before any
   std::vector<double> input_maximum;
   History history;

@@ -45,6 +45,10 @@ struct TrainingState {
   Index steps = 0;          // optimizer steps so far
   Index training_rows = 0;  // over the whole group
   Index validation_rows = 0;
+  // The validation rows' distance from the training rows, by which a resumed run knows them again.
+  double validation_mark = 0;
+  Index batch = 0;            // rows a batch, and
+  Index windows = 0;          // pieces of a streamed epoch: what epoch_batches counts in
   Index epoch_batches = 0;    // done in the unfinished epoch,
   double epoch_loss_sum = 0;  // with their summed loss
   double epoch_rows = 0;
@@ -60,6 +64,9 @@ struct TrainingState {
     visit("steps", self.steps);
     visit("training_rows", self.training_rows);
     visit("validation_rows", self.validation_rows);
+    visit("validation_mark", self.validation_mark);
+    visit("batch", self.batch);
+    visit("windows", self.windows);
     visit("epoch_batches", self.epoch_batches);
     visit("epoch_loss_sum", self.epoch_loss_sum);
     visit("epoch_rows", self.epoch_rows);

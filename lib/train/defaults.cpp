@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace mlp::train {
 namespace {
@@ -23,6 +24,20 @@ void keep_network(const Settings& own, Settings& settings) {
   }
   if (!settings.loss || (own.task == Task::binary && settings.loss == Loss::cross_entropy))
     settings.loss = own.loss;
+}
+
+// The weights depend on a scaling that is final.
+void keep_scaling(const Model& model, Settings& settings) {
+  for (const auto& [side, name, member] :
+       {std::tuple{MLP_INPUTS, "scale", &Settings::scale},
+        std::tuple{MLP_OUTPUTS, "target_scale", &Settings::target_scale}}) {
+    if (!model.scaling_is_final[side]) continue;
+    if (settings.*member && settings.*member != model.settings.*member) {
+      fail(MLP_ERROR_ARGUMENT, "option ", name, " cannot become ", name_of(*(settings.*member)),
+           ": the model has been trained or given a scaling, and its weights depend on that");
+    }
+    settings.*member = model.settings.*member;
+  }
 }
 
 // A number that reads well in a checkpoint.
@@ -48,6 +63,7 @@ void refuse(bool contradiction, const char* why) {
 Settings settings_for(const Model& model, const Options& options) {
   Settings settings = options.over(model.settings);
   keep_network(model.settings, settings);
+  keep_scaling(model, settings);
   check_output(settings, model.topology.layers().back());
 
   const Optimizer optimizer = settings.optimizer;
@@ -75,7 +91,12 @@ Settings settings_for(const Model& model, const Options& options) {
     fail(MLP_ERROR_ARGUMENT, "there are ", weights.given.size(), " class_weights for ",
          model.classes(), " classes");
   }
-  if (optimizer != model.settings.optimizer) unsettle(settings);
+  if (optimizer != model.settings.optimizer) {
+    // What was chosen for another optimizer goes, but a resumed run must hold out the same rows.
+    auto split = settings.chosen_automatically.extract("validation");
+    unsettle(settings);
+    settings.chosen_automatically.insert(std::move(split));
+  }
   return settings;
 }
 
@@ -110,9 +131,13 @@ void settle_run(Model& model, Index rows, bool has_validation_set) {
   settle("batch", settings.batch,
          full_batch ? Index{MLP_MAX_ROWS} : std::clamp<Index>(root, 16, 256));
   const double steps = std::ceil(count / static_cast<double>(*settings.batch));
+  // Rows cover a space of very few inputs densely, so there is more detail to learn and less noise.
+  const double sparseness = std::min(1.0, static_cast<double>(model.topology.inputs()) / 5);
   const double planned_epochs =
-      std::max({10.0, 300 / steps, 45 * std::min(1.0, std::sqrt(1e4 / count))});
-  settle("epochs", settings.epochs, planned ? static_cast<Index>(planned_epochs) : Index{200});
+      std::max({10.0, 300 / steps, 45 * std::min(1.0, std::sqrt(1e4 / count))}) /
+      std::max(0.5, sparseness);
+  settle("epochs", settings.epochs,
+         settings.warmup + (planned ? static_cast<Index>(planned_epochs) : Index{200}));
   settle("schedule", settings.schedule,
          planned ? Schedule::cosine
          : tuned ? Schedule::plateau
@@ -122,7 +147,8 @@ void settle_run(Model& model, Index rows, bool has_validation_set) {
     settle("beta2", settings.beta2, 0.99);
     // The fewer the rows, the more an epoch shrinks the weights.
     const double per_epoch = 20 * std::min(1.0, std::pow(1000 / count, 0.7));
-    settle("weight_decay", settings.weight_decay, two_digits(std::min(3.0, per_epoch / steps)));
+    settle("weight_decay", settings.weight_decay,
+           two_digits(std::min(3.0, per_epoch / steps) * sparseness * sparseness));
   }
 
   const bool stops_early = settings.patience ? *settings.patience > 0 : !planned;

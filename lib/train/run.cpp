@@ -1,8 +1,10 @@
 #include "train/run.hpp"
 
 #include <chrono>
+#include <utility>
 
 #include "engine/optimizer.hpp"
+#include "kernels/sweeps.hpp"
 #include "train/lbfgs.hpp"
 #include "train/schedule.hpp"
 #include "train/windows.hpp"
@@ -33,6 +35,10 @@ class Run {
 
   StopReason run() {
     history_.stop_reason = StopReason::none;
+    // An unfinished epoch starts again if it would now be cut differently.
+    if (state_.batch != *settings_.batch || state_.windows != windows_.count()) clear_epoch();
+    state_.batch = *settings_.batch;
+    state_.windows = windows_.count();
     StopReason reason = reason_to_end();
     while (reason == StopReason::none) {
       const double rate = scheduled_rate(settings_, state_, history_.epochs());
@@ -49,7 +55,7 @@ class Run {
     }
     history_.stop_reason = reason;
     hooks_.stop_requested = false;
-    if (reason == StopReason::stopped) group_.together([&] { save_checkpoint(); });
+    group_.together([&] { save_checkpoint(); });
     return reason;
   }
 
@@ -102,7 +108,7 @@ class Run {
       const engine::Batches batches = open_batches(window, rows);
       const engine::Feed feed = data_.training.feed(rows);
       engine::Lesson lesson{feed, batches, {}, learnable, true, rate};
-      if (settings_.tolerance_scope == ToleranceScope::sample)
+      if (settings_.tolerance > 0 && settings_.tolerance_scope == ToleranceScope::sample)
         lesson.sample_tolerance = settings_.tolerance;
 
       const Range steps{0, settings_.drop_last ? batches.total / batches.size : batches.count()};
@@ -168,17 +174,31 @@ class Run {
     history_.loss.push_back(loss);
     history_.validation_loss.push_back(validation_loss);
     history_.learning_rate.push_back(rate);
-    state_.epoch_batches = 0;
-    state_.epoch_loss_sum = 0;
-    state_.epoch_rows = 0;
+    clear_epoch();
     if (judge_epoch(settings_, judged, state_) || !keeps_best()) {
       model_.parameters = state_.latest;
       history_.best_epoch = history_.epochs();
     }
   }
 
+  void clear_epoch() {
+    state_.epoch_batches = 0;
+    state_.epoch_loss_sum = 0;
+    state_.epoch_rows = 0;
+  }
+
+  [[nodiscard]] double squared_weights() const {
+    return kernels::dot(state_.latest.data(), state_.latest.data(), std::ssize(state_.latest));
+  }
+
+  // No loss has yet seen what the last step did, so weights that have leapt are tried on the rows.
   void check_weights() {
+    const double before = std::exchange(squared_weights_, squared_weights());
+    if (squared_weights_ < 100 * before) return;
     if (!all_finite(state_.latest)) diverge("the weights are no longer finite");
+    const double loss = mean_loss(data_.training, model_, state_.latest, group_);
+    if (!std::isfinite(loss)) diverge("the loss is no longer finite");
+    check_growth(loss);
   }
 
   // A stable loss can blow up and stay finite. It is held against the first epoch's or, in that
@@ -221,7 +241,8 @@ class Run {
 
   bool tell_host() const {
     return wants_stop([&] {
-      if (history_.epochs() % hooks_.checkpoint_epochs == 0) save_checkpoint();
+      const bool goes_on = history_.stop_reason == StopReason::none;  // or else the end saves
+      if (goes_on && history_.epochs() % hooks_.checkpoint_epochs == 0) save_checkpoint();
       return hooks_.on_epoch && hooks_.on_epoch(history_.epochs(), history_.loss.back(),
                                                 history_.validation_loss.back());
     });
@@ -241,6 +262,7 @@ class Run {
   Hooks& hooks_ = trainer_.hooks;
   Windows windows_{data_.training, settings_, group_};
   std::optional<Lbfgs> lbfgs_;
+  double squared_weights_ = squared_weights();
 };
 
 }  // namespace

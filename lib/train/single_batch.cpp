@@ -6,6 +6,11 @@
 namespace mlp::train {
 namespace {
 
+const Schema& or_unnamed(const Schema* schema) {
+  static const Schema unnamed;
+  return schema == nullptr ? unnamed : *schema;
+}
+
 void widen_range(Model& model, const ArrayView& inputs, const Selection& rows) {
   double* const minimum = model.input_minimum.data();
   double* const maximum = model.input_maximum.data();
@@ -24,16 +29,17 @@ void widen_range(Model& model, const ArrayView& inputs, const Selection& rows) {
 }  // namespace
 
 // Returns the rows over the whole group.
-Index Trainer::bind_batch(const Schema& schema, const Rows& batch) {
+Index Trainer::bind_batch(const Schema* schema, const Rows& batch) {
   if (!group_is_aligned_) align_group();
   if (model_.settings.class_weights.balanced) {
     fail(MLP_ERROR_ARGUMENT, "one batch cannot tell balanced class_weights: give them as numbers");
   }
   weighting_.classes = model_.settings.class_weights.given;
   const auto check = [&] {
-    binding_ = bind(shape_of(model_),
-                    {schema, batch.features.columns, batch.targets.columns, batch.classes});
-    check_answers({model_, schema, binding_, batch});
+    binding_ = bind(shape_of(model_), {or_unnamed(schema), batch.features.columns,
+                                       batch.targets.columns, batch.classes});
+    if (schema == nullptr) binding_.features = {};
+    check_answers({model_, or_unnamed(schema), binding_, batch});
     if (!binding_.features.is_direct())
       encoded_.resize(engine::kEncodedRows * model_.topology.inputs());
   };
@@ -44,17 +50,32 @@ Index Trainer::bind_batch(const Schema& schema, const Rows& batch) {
 }
 
 // A NaN among the features always reaches the loss, so only then are they searched.
-void Trainer::explain_bad_loss(const Schema& schema, const Rows& batch) const {
-  group_.together([&] { check_features({model_, schema, binding_, batch}); });
+void Trainer::explain_bad_loss(const Schema* schema, const Rows& batch) const {
+  group_.together([&] { check_features({model_, or_unnamed(schema), binding_, batch}); });
   fail(MLP_ERROR_DIVERGED,
        "training diverged: the loss of this batch is not finite. Lower the learning rate, or scale "
        "the data");
 }
 
-double Trainer::step(const Schema& schema, const Rows& batch) {
+void Trainer::freeze_scaling() {
+  if (!model_.scaling_is_final[MLP_INPUTS]) model_.settings.scale = ScaleMethod::none;
+  if (!model_.scaling_is_final[MLP_OUTPUTS]) model_.settings.target_scale = ScaleMethod::none;
+  model_.scaling_is_final = {true, true};
+}
+
+double Trainer::step(const Schema* schema, const Rows& batch) {
   const Settings& settings = model_.settings;
   if (settings.optimizer == Optimizer::lbfgs)
     fail(MLP_ERROR_ARGUMENT, "the optimizer lbfgs takes no single steps");
+  const auto awaits_fit = [&](mlp_side side, std::optional<ScaleMethod> method) {
+    return !model_.scaling_is_final[side] &&
+           method.value_or(ScaleMethod::none) != ScaleMethod::none;
+  };
+  if (awaits_fit(MLP_INPUTS, settings.scale) || awaits_fit(MLP_OUTPUTS, settings.target_scale)) {
+    fail(MLP_ERROR_ARGUMENT,
+         "a step cannot fit the scaling that the options ask for: call mlp_trainer_fit_scaling "
+         "first");
+  }
   const Index total = bind_batch(schema, batch);
   unsettle(model_.settings);
   TrainingState& state = model_.state;
@@ -71,7 +92,7 @@ double Trainer::step(const Schema& schema, const Rows& batch) {
 
   ++state.steps;
   state.latest.clear();
-  model_.scaling_is_final = true;
+  freeze_scaling();
   engine::for_each_encoded(binding_.features, batch.features, rows, encoded_.data(),
                            [&](const ArrayView& inputs, const Selection& some, Index /*first*/) {
                              widen_range(model_, inputs, some);
@@ -81,11 +102,11 @@ double Trainer::step(const Schema& schema, const Rows& batch) {
 
 double Trainer::gradient(const Dataset& batch, float* values) {
   const Rows& rows = batch.rows;
-  const Index total = bind_batch(batch.schema, rows);
+  const Index total = bind_batch(&batch.schema, rows);
   Parameters sum(model_.parameters.size());
   const double loss = add_gradient({model_, binding_, rows, &weighting_},
                                    Selection::first(rows.count), total, model_.parameters, sum);
-  if (std::isinf(loss)) explain_bad_loss(batch.schema, rows);
+  if (std::isinf(loss)) explain_bad_loss(&batch.schema, rows);
   const double penalty = add_penalty(model_.parameters, sum);
   model_.topology.read(sum, values);
   return loss + penalty;

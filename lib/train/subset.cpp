@@ -46,6 +46,16 @@ void Subset::for_each_piece(const Visit& visit) const {
   });
 }
 
+Subset rows_that_count(const Model& model, const Dataset& dataset) {
+  if (dataset.rows.weights.columns == 0 || dataset.rows.count == 0) return {model, dataset};
+  std::vector<bool> members(dataset.rows.count);
+  dataset.for_each_piece({0, dataset.rows.count}, [&](const Rows& rows, Index first) {
+    for (Index row = 0; row < rows.count; ++row)
+      members[first + row] = rows.weights.at(row, 0) != 0;
+  });
+  return {model, dataset, std::move(members)};
+}
+
 std::vector<Index> check_and_count(const Subset& subset, Index classes) {
   std::vector<Index> counts(classes);
   subset.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index first) {
@@ -62,9 +72,8 @@ Split split_rows(const Model& model, const Subset& all, std::span<const Index> c
   // A stream's validation rows are copied out once, instead of being sought in the file every
   // epoch.
   if (dataset.stream) {
-    fraction = std::min(
-        fraction,
-        static_cast<double>(dataset.stream->memory_budget() / 8 / dataset.rows.row_bytes()) / rows);
+    const Index most = dataset.stream->memory_budget() / 8 / dataset.rows.row_bytes();
+    fraction = std::min(fraction, static_cast<double>(most) / rows);
   }
   // Rounding the running total keeps the sum right however many small classes there are.
   std::vector<Index> left(class_counts.begin(), class_counts.end());
@@ -79,13 +88,16 @@ Split split_rows(const Model& model, const Subset& all, std::span<const Index> c
 
   // Selection sampling: each row is taken with the chance that fills its class's quota exactly.
   Random random(model.settings.seed, Stream::validation, 0, rank);
-  std::vector<bool> held_out(all.count());
+  std::vector<bool> kept(dataset.rows.count);
+  std::vector<bool> held_out(dataset.rows.count);
   const auto copy = std::make_shared<RowStore>(dataset.rows, dataset.stream ? held : 0);
   Index copied = 0;
-  all.for_each_piece([&](const engine::Feed& feed, const Selection& /*every row*/, Index first) {
-    for (Index row = 0; row < feed.rows.count; ++row) {
+  all.for_each_piece([&](const engine::Feed& feed, const Selection& members, Index first) {
+    for (Index index = 0; index < members.size(); ++index) {
+      const Index row = members[index];
       const Index group = model.classes() > 0 ? feed.class_of(row) : 0;
-      if (random.below(left[group]--) >= wanted[group]) continue;
+      kept[first + row] = random.below(left[group]--) >= wanted[group];
+      if (kept[first + row]) continue;
       --wanted[group];
       held_out[first + row] = true;
       if (dataset.stream) copy->copy(feed.rows.slice({row, row + 1}), copied++);
@@ -93,9 +105,8 @@ Split split_rows(const Model& model, const Subset& all, std::span<const Index> c
   });
 
   Subset validation = dataset.stream ? Subset(model, {dataset.schema, copy->rows(), copy, nullptr})
-                                     : Subset(model, dataset, held_out);
-  held_out.flip();
-  return {Subset(model, dataset, std::move(held_out)), std::move(validation)};
+                                     : Subset(model, dataset, std::move(held_out));
+  return {Subset(model, dataset, std::move(kept)), std::move(validation)};
 }
 
 double mean_loss(const Subset& subset, const Model& model, const Parameters& parameters,

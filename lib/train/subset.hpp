@@ -42,6 +42,9 @@ class Subset {
   Index count_;
 };
 
+// All rows but those of weight 0, which must not touch even the scaling.
+Subset rows_that_count(const Model& model, const Dataset& dataset);
+
 // Checks the labels, targets and weights, and counts the rows of each of the model's classes; for a
 // model without classes, all count as one.
 std::vector<Index> check_and_count(const Subset& subset, Index classes);

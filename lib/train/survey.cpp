@@ -173,30 +173,40 @@ Statistics survey_inputs(const Model& model, const Subset& subset, const Group& 
   return survey(subset, Side::inputs, model.topology.inputs(), group);
 }
 
+double distance_between(const Statistics& some, const Statistics& all) {
+  double distance = 0;
+  for (Index i = 0; i < std::ssize(all.mean); ++i) {
+    if (varies(all, i))
+      distance = std::hypot(distance, (some.mean[i] - all.mean[i]) / all.deviation[i]);
+  }
+  return distance;
+}
+
 void fit_scaling(Model& model, const Subset& training, const Statistics& inputs,
                  const Group& group) {
-  if (!model.scaling_is_final) {
-    Settings& settings = model.settings;
+  Settings& settings = model.settings;
+  // Any other output activation says what range the targets have already.
+  const bool linear =
+      model.task() == Task::regression && settings.output_activation == Activation{};
+  const ScaleMethod target_method =
+      settings.target_scale.value_or(linear ? ScaleMethod::standard : ScaleMethod::none);
+  Scaling output_scaling = model.output_scaling;
+  if (!model.scaling_is_final[MLP_OUTPUTS] && model.task() == Task::regression) {
+    output_scaling = make_scaling(target_method,
+                                  survey(training, Side::targets, model.topology.outputs(), group),
+                                  false, "target ");
+  }
+  if (!model.scaling_is_final[MLP_INPUTS]) {
     const ScaleMethod method =
         settings.scale ? *settings.scale : usual_input_scaling(training, inputs, group);
-    Scaling input_scaling = make_scaling(method, inputs, true, "input ");
-    // Any other output activation says what range the targets have already.
-    const bool linear =
-        model.task() == Task::regression && settings.output_activation == Activation{};
-    const ScaleMethod target_method =
-        settings.target_scale.value_or(linear ? ScaleMethod::standard : ScaleMethod::none);
-    if (model.task() == Task::regression) {
-      model.output_scaling = make_scaling(
-          target_method, survey(training, Side::targets, model.topology.outputs(), group), false,
-          "target ");
-    }
-    model.input_scaling = std::move(input_scaling);
+    model.input_scaling = make_scaling(method, inputs, true, "input ");
     if (method == ScaleMethod::standard || method == ScaleMethod::minmax)
       silence_constant_inputs(model, inputs);
     settings.scale = method;
-    settings.target_scale = target_method;
-    model.scaling_is_final = true;
   }
+  if (!model.scaling_is_final[MLP_OUTPUTS]) settings.target_scale = target_method;
+  model.output_scaling = std::move(output_scaling);
+  model.scaling_is_final = {true, true};
   for (Index i = 0; i < model.topology.inputs(); ++i) {
     model.input_minimum[i] = std::min(model.input_minimum[i], inputs.minimum[i]);
     model.input_maximum[i] = std::max(model.input_maximum[i], inputs.maximum[i]);

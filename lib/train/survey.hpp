@@ -19,7 +19,10 @@ void fit_fills(Model& model, const Subset& training, const Group& group);
 // Throws, with the place, if a feature is not a finite number.
 Statistics survey_inputs(const Model& model, const Subset& subset, const Group& group);
 
-// Sets the scaling, unless it is final, and widens the inputs' range.
+// How far the means of `some` lie from those of `all`, in the latter's deviations.
+double distance_between(const Statistics& some, const Statistics& all);
+
+// Sets each side's scaling that is not final, and widens the inputs' range.
 void fit_scaling(Model& model, const Subset& training, const Statistics& inputs,
                  const Group& group);
 

@@ -11,7 +11,9 @@ namespace {
 
 void check_has_rows(Subset& subset, const Group& group, const char* what) {
   subset.total = group.sum(subset.count());
-  if (subset.total == 0) fail(MLP_ERROR_DATA, "there are no ", what, " rows");
+  if (subset.total > 0) return;
+  fail(MLP_ERROR_DATA, "there are no ", what, " rows",
+       subset.dataset().rows.count > 0 ? ": all have a weight of 0" : "");
 }
 
 // Runs `work`, and says that any error of it is about the validation rows.
@@ -38,9 +40,14 @@ void Trainer::set_group(const Group& group) {
 // Makes sure that all processes will take the same steps, from the weights of rank 0.
 void Trainer::align_group() {
   if (group_.size() == 1) return;
-  std::string description = concat(
-      model_.topology.inputs(), " ", model_.topology.outputs(), " ", model_.history.epochs(), " ",
-      model_.state.steps, " ", model_.state.latest.size(), " ", model_.scaling_is_final ? 1 : 0);
+  std::string description =
+      concat(model_.topology.inputs(), " ", model_.topology.outputs(), " ", model_.history.epochs(),
+             " ", model_.state.steps, " ", model_.state.latest.size());
+  for (const bool is_final : model_.scaling_is_final) description += is_final ? " final" : " open";
+  for (const Scaling* scaling : {&model_.input_scaling, &model_.output_scaling}) {
+    for (const std::span<const double> values : {scaling->offset(), scaling->scale()})
+      description.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  }
   for (const Option& option : option_table()) {
     const std::string_view name = option.name;
     if (name != "threads" && name != "seed" && name != "engine")
@@ -51,7 +58,7 @@ void Trainer::align_group() {
     description += concat(" ", column.name, column.has_gaps ? "?" : "");
     for (const std::string& name : column.categories) description += " " + name;
   }
-  group_.check_alike(description, "their model's shape, names, settings or progress");
+  group_.check_alike(description, "their model's shape, scaling, names, settings or progress");
   group_.broadcast(model_.parameters);
   group_is_aligned_ = true;
 }
@@ -67,11 +74,10 @@ void Trainer::adopt_names(const Dataset& dataset) {
   if (fits) model_.set_schema(dataset.schema);
 }
 
-RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation) {
-  settle_run(model_, group_.sum(dataset.rows.count), validation != nullptr);
+RunData Trainer::choose_rows(const Dataset& dataset, const Dataset* validation) {
   std::optional<RunData> data;
   group_.together([&] {
-    Subset all(model_, dataset);
+    Subset all = rows_that_count(model_, dataset);
     const std::vector<Index> counts = check_and_count(all, model_.classes());
     if (validation == nullptr && *model_.settings.validation > 0) {
       Split split = split_rows(model_, all, counts, *model_.settings.validation, group_.rank());
@@ -80,36 +86,79 @@ RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation) {
       data.emplace(RunData{std::move(all), std::nullopt});
     }
     if (validation == nullptr) return;
-    about_validation([&] { check_and_count(data->validation.emplace(model_, *validation), 0); });
+    about_validation([&] {
+      check_and_count(data->validation.emplace(rows_that_count(model_, *validation)), 0);
+    });
   });
-  Subset& training = data->training;
-  check_has_rows(training, group_, "training");
-  fit_fills(model_, training, group_);
-  training.bind_again();
-  const Statistics inputs = survey_inputs(model_, training, group_);
-  normalise_weights(training, class_weights(model_, training, group_), group_);
-
   if (validation == nullptr && data->validation && group_.sum(data->validation->count()) == 0)
     data->validation.reset();
-  if (data->validation) {
-    const auto survey = [&] {
-      check_has_rows(*data->validation, group_, "validation");
-      data->validation->bind_again();
-      survey_inputs(model_, *data->validation, group_);
-      normalise_weights(*data->validation, training.weighting.classes, group_);
-    };
-    validation == nullptr ? survey() : about_validation(survey);
-  }
-  train::fit_scaling(model_, training, inputs, group_);
-  report = {training.total, data->validation ? data->validation->total : 0};
   return std::move(*data);
 }
 
+// Otherwise rows that were trained on could validate, and an overfitted epoch would look best.
+void Trainer::check_same_rows() const {
+  const TrainingState& state = model_.state;
+  if (report.training_rows != state.training_rows ||
+      report.validation_rows != state.validation_rows) {
+    fail(MLP_ERROR_DATA, "the run to resume had ", state.training_rows, " training and ",
+         state.validation_rows, " validation rows, but this one has ", report.training_rows,
+         " and ", report.validation_rows,
+         ": give it the same data and validation, or start a new run from its weights");
+  }
+  if (std::abs(report.validation_mark - state.validation_mark) > 1e-6) {
+    fail(MLP_ERROR_DATA,
+         "the run to resume validated on other rows: give it the same data in the same order, the "
+         "same seed and the same number of processes, or start a new run from its weights");
+  }
+}
+
+// If it throws, the model is as it was.
+RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation, bool resumes) {
+  Settings settings_before = model_.settings;
+  Schema schema_before = model_.schema;
+  try {
+    if (!resumes) {
+      unsettle(model_.settings);
+      adopt_names(dataset);
+    }
+    align_group();
+    if (resumes && model_.state.latest.empty()) {
+      fail(MLP_ERROR_ARGUMENT,
+           "the model has no run to resume; a new one can start from its weights");
+    }
+    settle_run(model_, group_.sum(dataset.rows.count), validation != nullptr);
+    RunData data = choose_rows(dataset, validation);
+    Subset& training = data.training;
+    check_has_rows(training, group_, "training");
+    fit_fills(model_, training, group_);
+    training.bind_again();
+    const Statistics inputs = survey_inputs(model_, training, group_);
+    normalise_weights(training, class_weights(model_, training, group_), group_);
+    report = {training.total};
+
+    if (data.validation) {
+      const auto survey = [&] {
+        Subset& held_out = *data.validation;
+        check_has_rows(held_out, group_, "validation");
+        held_out.bind_again();
+        report.validation_rows = held_out.total;
+        report.validation_mark = distance_between(survey_inputs(model_, held_out, group_), inputs);
+        normalise_weights(held_out, training.weighting.classes, group_);
+      };
+      validation == nullptr ? survey() : about_validation(survey);
+    }
+    if (resumes) check_same_rows();
+    train::fit_scaling(model_, training, inputs, group_);
+    return data;
+  } catch (...) {
+    model_.settings = std::move(settings_before);
+    model_.schema = std::move(schema_before);
+    throw;
+  }
+}
+
 StopReason Trainer::fit(const Dataset& dataset, const Dataset* validation) {
-  unsettle(model_.settings);
-  adopt_names(dataset);
-  align_group();
-  const RunData data = prepare(dataset, validation);
+  const RunData data = prepare(dataset, validation, false);
   group_.together([&] {
     model_.history = {};
     model_.state = {};
@@ -117,35 +166,23 @@ StopReason Trainer::fit(const Dataset& dataset, const Dataset* validation) {
   });
   model_.state.training_rows = report.training_rows;
   model_.state.validation_rows = report.validation_rows;
+  model_.state.validation_mark = report.validation_mark;
   return run_epochs(*this, data);
 }
 
 StopReason Trainer::resume(const Dataset& dataset, const Dataset* validation) {
-  align_group();
-  const TrainingState& state = model_.state;
-  if (state.latest.empty()) {
-    fail(MLP_ERROR_ARGUMENT,
-         "the model has no run to resume; a new one can start from its weights");
-  }
-  const RunData data = prepare(dataset, validation);
-  if (report.training_rows != state.training_rows ||
-      report.validation_rows != state.validation_rows) {
-    fail(MLP_ERROR_DATA, "the run to resume had ", state.training_rows, " training and ",
-         state.validation_rows, " validation rows, but this one has ", report.training_rows,
-         " and ", report.validation_rows);
-  }
-  return run_epochs(*this, data);
+  return run_epochs(*this, prepare(dataset, validation, true));
 }
 
 void Trainer::fit_scaling(const Dataset& sample) {
-  if (model_.scaling_is_final) {
+  if (model_.scaling_is_final == std::array{true, true}) {
     fail(MLP_ERROR_ARGUMENT,
          "the model has been trained or given a scaling already, and its weights depend on it");
   }
   adopt_names(sample);
   align_group();
   std::optional<Subset> all;
-  group_.together([&] { check_and_count(all.emplace(model_, sample), 0); });
+  group_.together([&] { check_and_count(all.emplace(rows_that_count(model_, sample)), 0); });
   check_has_rows(*all, group_, "sample");
   fit_fills(model_, *all, group_);
   all->bind_again();

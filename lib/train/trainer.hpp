@@ -22,6 +22,7 @@ struct Hooks {
 struct Report {
   Index training_rows = 0;
   Index validation_rows = 0;
+  double validation_mark = 0;  // as in TrainingState
   Index samples = 0;
   double seconds = 0;
 };
@@ -42,8 +43,9 @@ class Trainer {
   StopReason resume(const Dataset& dataset, const Dataset* validation);
 
   void fit_scaling(const Dataset& sample);
-  // A batch is in memory. Returns the mean loss before the step.
-  double step(const Schema& schema, const Rows& batch);
+  // A batch is in memory; without a schema its features are the network's inputs as they are.
+  // Returns the mean loss before the step.
+  double step(const Schema* schema, const Rows& batch);
   // Returns the mean loss plus the penalty, and writes its gradient in the public order.
   double gradient(const Dataset& batch, float* values);
 
@@ -65,11 +67,14 @@ class Trainer {
   Report report;
 
  private:
-  RunData prepare(const Dataset& dataset, const Dataset* validation);
+  RunData prepare(const Dataset& dataset, const Dataset* validation, bool resumes);
+  RunData choose_rows(const Dataset& dataset, const Dataset* validation);
+  void check_same_rows() const;
+  void freeze_scaling();
   void adopt_names(const Dataset& dataset);
   void align_group();
-  Index bind_batch(const Schema& schema, const Rows& batch);
-  [[noreturn]] void explain_bad_loss(const Schema& schema, const Rows& batch) const;
+  Index bind_batch(const Schema* schema, const Rows& batch);
+  [[noreturn]] void explain_bad_loss(const Schema* schema, const Rows& batch) const;
 
   Model& model_;
   Group group_;

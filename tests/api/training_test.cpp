@@ -52,6 +52,27 @@ TEST(Training, LearnsXorWithTheDefaults) {
   EXPECT_LT(metric(train(problem.classification(), {}), problem.classification(), "loss"), 0.1);
 }
 
+TEST(Training, FitsASmoothCurveCloselyWithTheDefaults) {
+  Problem wave(200, 1, 1);
+  for (int row = 0; row < 200; ++row) wave.y[row] = std::sin(wave.x[row] = row * 0.04);
+  EXPECT_LT(metric(train(wave.regression(), {}), wave.regression(), "rmse"), 0.06);
+  EXPECT_LT(metric(train(wave.regression(), {{"epochs", "2000"}}), wave.regression(), "rmse"),
+            0.03);
+}
+
+TEST(Training, RowsOfWeightZeroPlayNoPart) {
+  Problem masked(201, 3, 1);
+  masked.x.back() = masked.y.back() = -1e20;
+  Numbers weights(201, 1);
+  weights.back() = 0;
+  const Dataset weighted = masked.regression();
+  ok(mlp_dataset_set_weights(weighted.get(), MLP_FLOAT64, weights.data()));
+  Problem rest = masked;
+  rest.rows = 200;
+  const Settings settings = kPlain | Settings{{"validation", "0.2"}};
+  EXPECT_EQ(history(train(weighted, settings)), history(train(rest.regression(), settings)));
+}
+
 TEST(Training, TheSameSeedAndThreadsGiveTheSameBits) {
   const Problem problem(600, 100, 4);
   for (const char* threads : {"1", "2", "3", "16"}) {
@@ -194,6 +215,28 @@ TEST(Scaling, FollowsItsMethodAndIsKeptByFurtherTraining) {
   EXPECT_EQ(Scaling(model, MLP_INPUTS, 1).offset[0], 5);
 }
 
+TEST(Scaling, OfOneSideLeavesTheOtherToTheFit) {
+  const Problem problem(100, 2, 1);
+  const Model model = make_model(2, 1, kPlain);
+  const Numbers ones{1, 1};
+  ok(mlp_model_set_scaling(model.get(), MLP_INPUTS, ones.data(), ones.data(), 2));
+  ok(mlp_trainer_fit(make_trainer(model).get(), problem.regression().get(), nullptr));
+  EXPECT_EQ(Scaling(model, MLP_INPUTS, 2).offset, ones);
+  EXPECT_NE(Scaling(model, MLP_OUTPUTS, 1).scale[0], 1);
+}
+
+TEST(Scaling, ThatCannotBeAppliedIsRefused) {
+  const Problem problem(100, 2, 1);
+  mlp_trainer* trainer = nullptr;
+  EXPECT_TRUE(fails(mlp_trainer_create(train(problem.regression(), kPlain).get(),
+                                       options({{"scale", "minmax"}}).get(), &trainer),
+                    MLP_ERROR_ARGUMENT, "scale"));
+  const Model model = make_model(2, 1, {{"scale", "standard"}});
+  EXPECT_TRUE(
+      fails(mlp_trainer_step(make_trainer(model).get(), problem.regression().get(), nullptr),
+            MLP_ERROR_ARGUMENT, "fit_scaling"));
+}
+
 // Stops `model`'s run through `interrupt`, and resumes it from the checkpoint.
 void expect_identical_resume(const Dataset& data, const Settings& settings,
                              void (*interrupt)(mlp_trainer*)) {
@@ -246,6 +289,44 @@ TEST(Resume, CountsEpochsInAllAndRefusesOtherData) {
   ok(mlp_trainer_resume(trainer.get(), problem.regression().get(), nullptr));
   EXPECT_EQ(parameters_of(model.get()),
             parameters_of(train(problem.regression(), kPlain | Settings{{"epochs", "8"}}).get()));
+}
+
+TEST(Resume, RefusesToValidateOnOtherRowsAndThenChangesNothing) {
+  Problem problem(200, 3, 1);
+  const Model model = train(problem.regression(), {{"validation", "0.2"}, {"epochs", "3"}});
+  const auto resume = [&](const Settings& changes) {
+    return mlp_trainer_resume(make_trainer(model, changes).get(), problem.regression().get(),
+                              nullptr);
+  };
+  EXPECT_TRUE(fails(resume({{"epochs", "4"}, {"seed", "3"}}), MLP_ERROR_DATA, "other rows"));
+  ok(resume({{"seed", "0"}, {"optimizer", "adam"}}));
+  EXPECT_EQ(mlp_model_epochs(model.get()), 4);
+
+  std::reverse(problem.x.begin(), problem.x.end());
+  for (double& value : problem.x) value *= 1e6;
+  EXPECT_TRUE(fails(resume({}), MLP_ERROR_DATA, "other rows"));
+  Numbers lowest(3), highest(3);
+  ok(mlp_model_get_input_range(model.get(), lowest.data(), highest.data(), 3));
+  EXPECT_LT(highest[0], 10);
+}
+
+TEST(Checkpoints, HoldTheEndOfARun) {
+  const Scratch scratch;
+  const std::string path = scratch.path("run.h5");
+  const Model model = make_model(3, 1, kPlain);
+  const Trainer trainer = make_trainer(model);
+  ok(mlp_trainer_set_checkpoint(trainer.get(), path.c_str(), 3));
+  ok(mlp_trainer_fit(trainer.get(), Problem(50, 3, 1).regression().get(), nullptr));
+  EXPECT_EQ(mlp_model_epochs(make<Model>(mlp_model_load, path.c_str()).get()), 5);
+}
+
+TEST(Divergence, IsSeenInTheVeryLastStep) {
+  const Model model = make_model(
+      3, 2,
+      kPlain | Settings{{"optimizer", "sgd"}, {"lr", "1e30"}, {"batch", "50"}, {"epochs", "1"}});
+  EXPECT_TRUE(fails(
+      mlp_trainer_fit(make_trainer(model).get(), Problem(50, 3, 2).regression().get(), nullptr),
+      MLP_ERROR_DIVERGED, "diverged"));
 }
 
 TEST(Divergence, IsAnErrorThatLeavesTheCheckpointAndFiniteWeights) {

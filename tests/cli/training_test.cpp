@@ -145,11 +145,19 @@ TEST_F(Train, AnUnfinishedRunLeavesTheEarlierModel) {
   EXPECT_EQ(interrupt("-o m.h5 --checkpoint-every 2", "KILL", "^epoch *4/").code, 128 + SIGKILL);
   EXPECT_EQ(read("m.h5"), earlier);
 
-  const std::int64_t saved = epochs("m.checkpoint.h5");
+  const std::int64_t saved = epochs("m.checkpoint2.h5");
   EXPECT_TRUE(saved >= 4 && saved % 2 == 0) << saved;
-  run(kIris + "--resume m.checkpoint.h5 -o m.h5 --epochs " + std::to_string(saved + 1));
+  run(kIris + "--resume m.checkpoint2.h5 -o m.h5 --epochs " + std::to_string(saved + 1));
   EXPECT_EQ(epochs("m.h5"), saved + 1);
-  EXPECT_FALSE(exists("m.checkpoint.h5"));
+  EXPECT_FALSE(exists("m.checkpoint2.h5"));
+}
+
+TEST_F(Train, AnotherRunsCheckpointAndOtherFilesAreLeftAlone) {
+  run(kIris + "--epochs 2 -o m.h5 && cp m.h5 m.checkpoint.h5 && cp data/iris.csv other.csv");
+  run(kIris + "--epochs 3 --checkpoint-every 1 -o m.h5");
+  EXPECT_EQ(epochs("m.checkpoint.h5"), 2);
+  EXPECT_FALSE(exists("m.checkpoint2.h5"));
+  EXPECT_TRUE(fails(kIris + "-o other.csv", 2, "--force"));
 }
 
 TEST_F(Train, DivergenceIsFailedTrainingAndSavesNothing) {

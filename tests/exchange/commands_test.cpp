@@ -61,7 +61,7 @@ TEST_F(Commands, NoOutputReplacesAnInput) {
   run("cp from/torch_external.onnx* from/keras2_normalised.h5 . && cp data/iris.csv t.csv");
   run("mlp train t.csv -o m.h5 --epochs 1 && cat torch* keras* t.csv m.h5 >before");
   for (const char* line : {"mlp import keras2_normalised.h5 -o keras2_normalised.h5 --force",
-                           "mlp import torch_external.onnx -o torch_external.onnx.data",
+                           "mlp import torch_external.onnx -o torch_external.onnx.data --force",
                            "mlp export m.h5 -o m.h5 --force", "mlp report m.h5 t.csv -o t.csv"}) {
     EXPECT_TRUE(fails(line, 2, "would replace the input"));
   }

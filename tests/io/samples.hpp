@@ -43,7 +43,7 @@ inline Model sample_model(int seed = 1, const std::string& hidden = "6,4") {
   model->schema = sample_schema();
   model->schema.notes.erase("long");
   model->input_scaling = mlp::Scaling({1e9 + 0.1, 0, 0, 0, -3}, {0.1, 1, 1, 1, 1e-200});
-  model->scaling_is_final = true;
+  model->scaling_is_final = {true, false};
   model->settings.chosen_automatically = {"batch", "epochs"};
   model->input_minimum[0] = 1e9;
   model->input_maximum[0] = 1e9 + 1;
@@ -66,9 +66,9 @@ class Fingerprint {
       add(layer.inputs, layer.activation.name());
     for (const mlp::Option& option : mlp::option_table())
       add(mlp::option_text(option.get(model.settings)));
-    add(model.parameters, model.schema, model.scaling_is_final, model.input_minimum,
-        model.input_maximum, model.history.best_epoch, model.history.stop_reason,
-        model.state.latest);
+    add(model.parameters, model.schema, model.scaling_is_final[0], model.scaling_is_final[1],
+        model.input_minimum, model.input_maximum, model.history.best_epoch,
+        model.history.stop_reason, model.state.latest);
     for (const auto* side : {&model.input_scaling, &model.output_scaling})
       add(side->offset(), side->scale());
     for (const auto& [name, slot] : model.state.slots) add(name, slot);

@@ -6,6 +6,7 @@
 #include "support/simd.hpp"
 
 #include "capi/handles.hpp"
+#include "core/team.hpp"
 #include "engine/learner.hpp"
 #include "engine/optimizer.hpp"
 #include "support/problem.hpp"
@@ -29,10 +30,11 @@ struct Grid {
   Index row_groups, unit_groups, tile_rows;
   unsigned by_inputs = 0;  // a bit for each layer
 };
-constexpr std::array kGrids{Grid{1, 1, 512},          Grid{1, 1, 24},           Grid{2, 1, 512},
-                            Grid{1, 2, 512, 0b10010}, Grid{1, 2, 512, 0b01101}, Grid{3, 1, 16},
-                            Grid{1, 3, 40, 0b11111},  Grid{16, 1, 512},         Grid{4, 4, 512},
-                            Grid{1, 16, 512, 0b10110}};
+constexpr std::array kGrids{Grid{1, 1, 512},          Grid{1, 1, 24},
+                            Grid{2, 1, 512},          Grid{1, 2, 512, 0b10010},
+                            Grid{1, 2, 512, 0b01101}, Grid{3, 1, 16},
+                            Grid{1, 3, 40, 0b11111},  Grid{16, 1, 512},
+                            Grid{4, 4, 512, 0b01010}, Grid{1, 16, 512, 0b10110}};
 
 mlp::engine::Plan plan_for(const Grid& grid, Index batch) {
   const Index rows = mlp::ceil_div(batch, grid.row_groups);
@@ -55,6 +57,7 @@ double teach(mlp_model& model, const mlp_dataset& data, Index batch, const Grid&
       mlp::engine::attach_optimizer(model.settings, model.parameters, model.state),
       true,
       rate};
+  mlp::insist_on_team();  // more threads than cores would otherwise soon give way to one
   return mlp::engine::Learner(plan_for(grid, batch)).run(lesson).loss_sum;
 }
 
@@ -134,8 +137,8 @@ TEST(Gradients, MatchAroundEachWidth) {
 // Batches long enough that the columns past a whole cache line go to the thin kernels.
 TEST(Gradients, MatchForThinColumns) {
   for (const Index columns : {1, 2, 4, 5, 8, 9, 12}) {
-    check_case(
-        {131 + columns, 50 + columns, std::to_string(128 + columns), columns, "tanh", "mse"});
+    check_case({131 + columns, 50 + columns, mlp::concat(128 + columns, ",", 48 + columns), columns,
+                "tanh", "mse"});
   }
 }
 

@@ -1,7 +1,8 @@
 /* HDF5 files: checkpoints, datasets, and other people's arrays. docs/formats.md has the layouts.
  *
  * Every file is checksummed and replaced atomically: after a failure or a crash the previous one is
- * whole. An HDF5 file of another kind is never replaced without MLP_FILE_FORCE. */
+ * whole. An HDF5 file of another kind is never replaced without MLP_FILE_FORCE, and nor does HDF5
+ * replace any other file, unless that is empty or named .h5 or .hdf5. */
 #ifndef MLP_FILES_H
 #define MLP_FILES_H
 
@@ -15,7 +16,7 @@ extern "C" {
 
 /* Bits of a `flags` argument. */
 enum {
-  MLP_FILE_FORCE = 1,         /* replace an HDF5 file of another kind */
+  MLP_FILE_FORCE = 1,         /* replace a file of another kind */
   MLP_FILE_ALLOW_EXTERNAL = 2 /* follow external links, external storage and virtual datasets */
 };
 

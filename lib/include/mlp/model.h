@@ -53,7 +53,8 @@ MLP_API mlp_status mlp_model_get_parameters(const mlp_model *model, float *value
 MLP_API mlp_status mlp_model_set_parameters(mlp_model *model, const float *values, int64_t count);
 
 /* The network sees (x - offset) / scale, and a prediction is its output * scale + offset. The
- * first fit sets both sides. Once a model has been trained or given a scaling, it keeps it. */
+ * first fit sets each side that has not been given one, and then both stay. So give a scaling with
+ * any weights that were trained elsewhere, even if it changes nothing. */
 MLP_API mlp_status mlp_model_get_scaling(const mlp_model *model, mlp_side side, double *offset,
                                          double *scale, int64_t count);
 MLP_API mlp_status mlp_model_set_scaling(mlp_model *model, mlp_side side, const double *offset,

@@ -45,8 +45,8 @@ MLP_API mlp_status mlp_trainer_on_epoch(mlp_trainer *trainer, mlp_epoch_callback
 MLP_API mlp_status mlp_trainer_on_progress(mlp_trainer *trainer, mlp_progress_callback callback,
                                            void *user);
 
-/* Saves the model to `path` after every `epochs` epochs, and when a run is stopped. NULL turns
- * this off. In a group only rank 0 writes. */
+/* Saves the model to `path` after every `epochs` epochs, and when a run ends or is stopped. NULL
+ * turns this off. In a group only rank 0 writes. */
 MLP_API mlp_status mlp_trainer_set_checkpoint(mlp_trainer *trainer, const char *path,
                                               int64_t epochs);
 
@@ -65,7 +65,8 @@ MLP_API double mlp_trainer_statistic(const mlp_trainer *trainer, const char *nam
 MLP_API const char *mlp_trainer_plan(const mlp_trainer *trainer);
 
 /* One optimizer step on all rows of `batch`, at the rate "lr", with the scaling that the model has.
- * `loss` (may be NULL) gets the mean loss before the step. Row weights count as given. */
+ * `loss` (may be NULL) gets the mean loss before the step. Row weights count as given. There is no
+ * schedule, and only a loss that is not finite is an error: watch it as you would your own. */
 MLP_API mlp_status mlp_trainer_step(mlp_trainer *trainer, const mlp_dataset *batch, double *loss);
 /* The same on plain arrays. */
 MLP_API mlp_status mlp_trainer_step_targets(mlp_trainer *trainer, mlp_type type, int64_t rows,
