@@ -5,7 +5,7 @@ add_executable(mlp_benchmarks calls.cpp latency.cpp main.cpp training.cpp worklo
 target_compile_definitions(mlp_benchmarks PRIVATE
   MLP_WORKLOADS_FILE="${CMAKE_CURRENT_SOURCE_DIR}/workloads.json")
 target_link_libraries(mlp_benchmarks PRIVATE
-  mlp_table benchmark::benchmark nlohmann_json::nlohmann_json hwy::hwy)
+  mlp_table benchmark::benchmark nlohmann_json::nlohmann_json hwy::hwy OpenMP::OpenMP_CXX)
 
 # FANN is the peer for single rows. Its float32 build is the faster one.
 find_library(MLP_FANN_LIBRARY floatfann)

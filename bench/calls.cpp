@@ -1,5 +1,6 @@
-// Every other family of calls, on a small and a large network. The share of the peak says what the
-// FLOP count allows.
+// Every other family of calls, on one thread, for a small and a large network. The share of the
+// peak says what the FLOP count allows.
+#include <omp.h>
 #include <unistd.h>
 
 #include <array>
@@ -78,7 +79,10 @@ void add_call(const std::string& name, const Workload& workload, std::int64_t ro
               const Call& call) {
   add(name, [=](benchmark::State& state) {
     Bench bench(workload, rows);
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
     while (state.KeepRunning()) check(call.run(bench));
+    omp_set_num_threads(threads);
     const double passes = call.passes > 0 ? call.passes : static_cast<double>(1 + bench.outputs);
     report(state, static_cast<double>(state.iterations() * rows),
            passes * client::forward_flops(workload.layers), 1);

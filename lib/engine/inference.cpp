@@ -20,6 +20,10 @@ Index tile_rows(const Topology& topology, Index rows) {
   return tile_rows_for(topology, part, topology.storage_size() * Index{sizeof(float)});
 }
 
+Index tile_count(const Topology& topology, Index rows) {
+  return ceil_div(rows, tile_rows(topology, rows));
+}
+
 // Calls work(tile, its rows, its number, is the thread's first) with each tile's inputs loaded.
 template <class Work>
 void for_each_tile(const Feed& feed, const Selection& rows, Purpose purpose, Index threads,
@@ -140,27 +144,35 @@ float decision_threshold(const Model& model) {
 Index predict(const Feed& feed, const Predictions& to, Index threads) {
   const Model& model = feed.model;
   const Index last = std::ssize(model.topology.layers()) - 1;
+  const Activation output = model.topology.layers()[last].activation;
+  const bool scores = to.loss_sum != nullptr;
+  const Activation first = scores ? activation_before_loss(model) : output;
+  std::vector<double> sums(scores ? tile_count(model.topology, feed.rows.count) : 0);
   std::atomic<Index> failed{0};
-  for_each_tile(feed, Selection::first(feed.rows.count), Purpose::predict, threads,
-                [&](Tile& tile, const Selection& rows, Index /*number*/, bool /*first*/) {
-                  tile.forward(model.parameters.data(), model.topology.layers()[last].activation);
-                  Index nan_rows = 0;
-                  for (Index i = 0; i < rows.size() && to.classes != nullptr; ++i) {
-                    to.classes[rows[i]] = likeliest_class(model, tile.outputs(last).row(i));
-                    nan_rows += to.classes[rows[i]] < 0 ? 1 : 0;
-                  }
-                  if (to.values.data != nullptr) {
-                    nan_rows = kernels::scatter(tile.outputs(last), rows.size(),
-                                                model.output_scaling, to.values.from(rows[0]));
-                  }
-                  if (nan_rows > 0) failed += nan_rows;
-                });
+  const auto predict_tile = [&](Tile& tile, const Selection& rows, Index number, bool /*first*/) {
+    tile.forward(model.parameters.data(), first);
+    if (scores) sums[number] = tile.score(feed, rows, objective_of(model, false), 0);
+    if (first != output) tile.finish(output, nullptr);
+    Index nan_rows = 0;
+    for (Index i = 0; i < rows.size() && to.classes != nullptr; ++i) {
+      to.classes[rows[i]] = likeliest_class(model, tile.outputs(last).row(i));
+      nan_rows += to.classes[rows[i]] < 0 ? 1 : 0;
+    }
+    if (to.values.data != nullptr) {
+      nan_rows = kernels::scatter(tile.outputs(last), rows.size(), model.output_scaling,
+                                  to.values.from(rows[0]));
+    }
+    if (nan_rows > 0) failed += nan_rows;
+  };
+  for_each_tile(feed, Selection::first(feed.rows.count), scores ? Purpose::score : Purpose::predict,
+                threads, predict_tile);
+  if (scores) *to.loss_sum = std::accumulate(sums.begin(), sums.end(), 0.0);
   return failed;
 }
 
 double sum_losses(const Feed& feed, const Selection& rows, const float* parameters,
                   const kernels::Objective& objective, Index threads) {
-  std::vector<double> sums(ceil_div(rows.size(), tile_rows(feed.model.topology, rows.size())));
+  std::vector<double> sums(tile_count(feed.model.topology, rows.size()));
   for_each_tile(feed, rows, Purpose::score, threads,
                 [&](Tile& tile, const Selection& some, Index number, bool /*first*/) {
                   tile.forward(parameters, activation_before_loss(feed.model));

@@ -8,10 +8,12 @@
 
 namespace mlp::engine {
 
-// Where predictions go; either may be absent.
+// Where predictions go; any may be absent.
 struct Predictions {
   MutableArray values;
   std::int32_t* classes = nullptr;
+  // If wanted, the sum of the rows' losses against the feed's answers, which a NaN row spoils.
+  double* loss_sum = nullptr;
 };
 
 // Above this, an output of a binary or multi-label model says yes.

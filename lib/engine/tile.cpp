@@ -129,11 +129,16 @@ void Tile::forward(const float* parameters, Activation last) {
   const Index depth = std::ssize(layers_);
   for (Index layer = 0; layer < depth; ++layer) {
     multiply_forward(layer, parameters, outputs(layer));
-    activate(layer, layer + 1 == depth ? last : block(layer).layer->activation, parameters);
+    if (layer + 1 < depth) activate(layer, block(layer).layer->activation, parameters);
   }
-  if (last.kind == ActivationKind::softmax) {
-    kernels::softmax({rows_, block(depth - 1).layer->outputs}, outputs(depth - 1));
-  }
+  finish(last, parameters);
+}
+
+void Tile::finish(Activation activation, const float* parameters) {
+  const Index last = std::ssize(layers_) - 1;
+  activate(last, activation, parameters);
+  if (activation.kind == ActivationKind::softmax)
+    kernels::softmax({rows_, block(last).layer->outputs}, outputs(last));
 }
 
 double Tile::score(const Feed& feed, const Selection& selection,

@@ -49,6 +49,8 @@ class alignas(128) Tile {
   // Both of the above through all layers, for a tile that has them whole. `last` is the activation
   // to give the output layer.
   void forward(const float* parameters, Activation last);
+  // activate() for the output layer, which may have a softmax.
+  void finish(Activation activation, const float* parameters);
 
   // The loss of the outputs. Its derivative, times `scale`, goes upstream.
   double score(const Feed& feed, const Selection& selection, const kernels::Objective& objective,

@@ -33,13 +33,15 @@ Metrics::Metrics(const Model& model, const Dataset& dataset, Index threads)
   std::vector<RowNumber> predicted;
 
   const auto add_run = [&](const engine::Feed& feed) {
-    engine::Predictions to;
+    double loss = 0;
+    engine::Predictions to{{}, nullptr, &loss};
     if (classifies) {
       to.classes = classes.data();
     } else {
       to.values = {values.data(), MLP_FLOAT64, outputs, outputs};
     }
-    skipped_ += engine::predict(feed, to, threads);
+    const Index nan_rows = engine::predict(feed, to, threads);
+    skipped_ += nan_rows;
     predicted.clear();
     for (Index row = 0; row < feed.rows.count; ++row) {
       if (classifies ? classes[row] < 0 : std::isnan(values[row * outputs])) continue;
@@ -52,8 +54,10 @@ Metrics::Metrics(const Model& model, const Dataset& dataset, Index threads)
       for (Index output = 0; output < outputs; ++output) targets[output] = feed.target(row, output);
       add_outputs(targets.data(), &values[row * outputs], engine::decision_threshold(model));
     }
-    loss_sum_ += engine::sum_losses(feed, Selection::of(predicted), model.parameters.data(),
-                                    engine::objective_of(model, false), threads);
+    loss_sum_ += nan_rows == 0
+                     ? loss
+                     : engine::sum_losses(feed, Selection::of(predicted), model.parameters.data(),
+                                          engine::objective_of(model, false), threads);
   };
   dataset.for_each_piece({0, dataset.rows.count}, [&](const Rows& piece, Index first) {
     check_answers({model, dataset.schema, binding, piece, first});
