@@ -98,8 +98,9 @@ endif()
 
 # An outside program cannot load a sanitized library.
 if(NOT MLP_SANITIZE)
+  list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
   set(compilers ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
-    FC=${CMAKE_Fortran_COMPILER})
+    FC=${CMAKE_Fortran_COMPILER} CMAKE_PREFIX_PATH=${prefixes})
   mlp_add_program_test(package ${compilers} ${CMAKE_CURRENT_SOURCE_DIR}/package.sh
     ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${two_ranks})
   mlp_add_program_test(subproject ${compilers} ${CMAKE_COMMAND}

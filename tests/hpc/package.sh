@@ -27,7 +27,7 @@ readelf -d "$lib/libmlp.so" | grep -q 'soname: \[libmlp\.so\.[0-9]*\]' || fail "
 for library in "$lib"/*.so; do
   ! nm -D --defined-only "$library" | grep -v ' mlp_' || fail "$library exports these"
 done
-if [ -n "$(find /usr/lib -maxdepth 2 -name openblas-openmp)" ]; then
+if grep -q '^MLP_OPENBLAS_LIBRARY.*openblas-openmp' "$build/CMakeCache.txt"; then
   ldd "$lib/libmlp.so" | grep -q openblas-openmp || fail "another OpenBLAS build is loaded"
 fi
 
@@ -39,7 +39,7 @@ predicts examples/online
 [ ! -e "$lib/libmlp_fortran.a" ] || predicts examples/solver
 [ ! -e "$lib/libmlp_mpi.so" ] || predicts "$@" examples/train_mpi
 
-export PKG_CONFIG_PATH="$lib/pkgconfig"
+export PKG_CONFIG_PATH="$lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
 # shellcheck disable=SC2046
 for package in mlp mlp-static; do
   "$CC" -std=c99 -pedantic -Werror "$source/docs/examples/train.c" -o train \
