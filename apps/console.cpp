@@ -30,7 +30,7 @@ void write_stdout(std::string_view bytes) {
 void say_grid(const Grid& grid, Align align) {
   // fmt knows how wide each character is; padding to a known width reveals that.
   const auto width_of = [](const std::string& cell) {
-    return 3 * cell.size() - fmt::formatted_size("{:{}}", cell, 2 * cell.size());
+    return 3 * cell.size() - fmt::format("{:{}}", cell, 2 * cell.size()).size();
   };
   std::vector<std::size_t> widths;
   for (const std::vector<std::string>& row : grid) {

@@ -65,6 +65,14 @@ TEST_F(Train, EveryOptionOfTheLibraryIsAFlag) {
               AllOf(HasSubstr("4-5-6-3"), HasSubstr("nesterov"), HasSubstr("-3")));
 }
 
+TEST(Manual, ListsEveryOptionWithItsDefault) {
+  const std::string page = read_file(source_path("docs/training.md"));
+  for (std::int64_t index = 0; index < mlp_option_count(); ++index) {
+    EXPECT_THAT(page, HasSubstr(std::string("| `") + mlp_option_name(index) + "` | `" +
+                                mlp_option_default(index) + "` |"));
+  }
+}
+
 TEST_F(Train, APipeADatasetAndTheTableGiveTheSameModel) {
   const std::string flags = " --threads 1 --epochs 2 -o ";
   run("mlp train data/diabetes.csv" + flags + "table.h5");
