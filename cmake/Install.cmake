@@ -32,6 +32,7 @@ endfunction()
 get_filename_component(openblas_dir ${MLP_OPENBLAS_LIBRARY} DIRECTORY)
 get_target_property(hwy_library hwy::hwy LOCATION)
 set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES} ${OpenMP_CXX_LIB_NAMES})
+list(TRANSFORM runtime REPLACE "^omp$" "${OpenMP_omp_LIBRARY}") # Clang's is off the linker's path
 list(FILTER runtime EXCLUDE REGEX "^(c|gcc|gcc_s)$")
 list(TRANSFORM runtime PREPEND -l REGEX "^[^/]")
 string(JOIN " " static_needs ${MLP_OPENBLAS_LIBRARY} -Wl,-rpath,${openblas_dir} ${HDF5_C_LIBRARIES}

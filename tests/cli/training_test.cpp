@@ -66,7 +66,7 @@ TEST_F(Train, EveryOptionOfTheLibraryIsAFlag) {
 }
 
 TEST(Manual, ListsEveryOptionWithItsDefault) {
-  const std::string page = read_file(source_path("docs/training.md"));
+  const std::string page = support::read_file(support::source_path("docs/training.md"));
   for (std::int64_t index = 0; index < mlp_option_count(); ++index) {
     EXPECT_THAT(page, HasSubstr(std::string("| `") + mlp_option_name(index) + "` | `" +
                                 mlp_option_default(index) + "` |"));
