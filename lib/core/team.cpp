@@ -30,16 +30,17 @@ class SerialBlas {
 using Clock = std::chrono::steady_clock;
 
 // On cores that other processes use too, a team can wait a scheduler's time slice for one member,
-// which dwarfs a short job. After a job that the leader would have finished sooner alone, it does
-// work alone for a while, longer each time in a row. The shares stay the same, and so do results.
+// which dwarfs a short job. After two jobs that the leader would have finished sooner alone, it
+// does work alone for a while, longer each time in a row. The shares stay the same, and so do
+// results.
 class Backoff {
  public:
   [[nodiscard]] bool is_due() const { return Clock::now() < until_; }
 
   void record(Duration lost) {
     using namespace std::chrono_literals;
-    pause_ = lost < 500us ? pause_ / 2 : std::min<Duration>(1s, 4 * (pause_ + lost));
     if (lost >= 500us) until_ = Clock::now() + pause_;
+    pause_ = lost < 500us ? pause_ / 2 : std::min<Duration>(1s, 4 * (pause_ + lost));
   }
 
  private:
@@ -48,6 +49,18 @@ class Backoff {
 };
 
 thread_local Backoff backoff;
+
+// Linux often starts or wakes a thread on its waker's core, and takes tens of milliseconds to move
+// it to an idle one. Barring that core for a moment moves it at once.
+void leave_core(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || core != sched_getcpu() || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
 
 void pause() {
 #if defined(__x86_64__)
@@ -96,10 +109,12 @@ void run_team(Index shares, void (*job)(const void*, const Member&), const void*
   if (shares == 1 || forked || backoff.is_due()) return work(Member(0, 1, shares, barrier));
 
   const Clock::time_point start = Clock::now();
+  const int leaders_core = sched_getcpu();
   Duration alone{};
 #pragma omp parallel num_threads(static_cast <int>(shares))
   {
     const Member member(omp_get_thread_num(), omp_get_num_threads(), shares, barrier);
+    if (!member.leads()) leave_core(leaders_core);
     const Clock::time_point began = Clock::now();
     work(member);
     if (member.leads()) alone = (Clock::now() - began - member.idle()) * omp_get_num_threads();
