@@ -1,5 +1,4 @@
 #include <array>
-#include <chrono>
 #include <functional>
 
 #include "client/synthetic.hpp"
@@ -7,6 +6,7 @@
 #include "console.hpp"
 #include "describe.hpp"
 #include "json.hpp"
+#include "progress.hpp"
 #include "table/cell.hpp"
 #include "training_options.hpp"
 
@@ -39,11 +39,11 @@ std::vector<Index> numbers(const Arguments& arguments, const std::string& flag,
 
 // The best of the rates that `measure` returns in a fifth of a second, and in two tries at least.
 double best_rate(const std::function<double()>& measure) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+  const Clock::time_point start = Clock::now();
   double best = measure();
   do {
     best = std::max(best, measure());
-  } while (std::chrono::steady_clock::now() < end);
+  } while (seconds_since(start) < 0.2);
   return best;
 }
 
@@ -114,13 +114,12 @@ Trial run_trial(const std::vector<Index>& widths, client::Settings settings, Ind
     return mlp_trainer_statistic(trainer.get(), "samples_per_second");
   });
   const double prediction = best_rate([&] {
-    const auto start = std::chrono::steady_clock::now();
+    const Clock::time_point start = Clock::now();
     for (Index row = 0; row < steps * batch; row += batch) {
       check(mlp_predict_ex(model.get(), batch, MLP_FLOAT32, &rows.x[row * inputs], inputs, inputs,
                            MLP_FLOAT32, &rows.y[row * outputs], outputs, outputs, threads));
     }
-    return static_cast<double>(steps * batch) /
-           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return static_cast<double>(steps * batch) / seconds_since(start);
   });
   return {{training, flops, peak, batch},
           {prediction, client::forward_flops(widths), peak, batch},

@@ -124,8 +124,9 @@ bool by_memory(const mlp_model* model, const Source& source, const Positions& ig
            (has_words && found.targets.size() == 1 && !source.glimpses[found.targets[0]].text &&
             !source.glimpses[found.targets[0]].only_gaps);
   };
+  const Memory memory(model);
   const auto from = [&](Index first) {
-    return fitting_layouts(Memory(model), first, source.width(), ignored, wants_targets, places);
+    return fitting_layouts(memory, first, source.width(), ignored, wants_targets, places);
   };
   std::vector<Places> fitting = from(0);
   const Numbering numbering = numbering_of(model, source);
