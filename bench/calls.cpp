@@ -20,6 +20,7 @@ struct Bench {
         batch(rows, inputs, outputs, false),
         model(workload.model({{"scale", "standard"}, {"threads", "1"}, {"epochs", "1"}})),
         trainer(make<client::Trainer>(mlp_trainer_create, model.get(), nullptr)),
+        row_weights(rows, 0.5F),
         doubles(batch.x.begin(), batch.x.end()),
         results(std::max(rows * inputs * outputs, mlp_model_parameters(model.get()))),
         double_results(rows * outputs) {
@@ -30,6 +31,7 @@ struct Bench {
   client::SyntheticRows batch;
   client::Model model;
   client::Trainer trainer;
+  std::vector<float> row_weights;
   std::vector<double> doubles;
   std::vector<float> results;
   std::vector<double> double_results;
@@ -65,6 +67,11 @@ const std::array kCalls{
     Call{
         "step", 3,
         [](Bench& b) { return mlp_trainer_step(b.trainer.get(), b.batch.dataset.get(), nullptr); }},
+    Call{"weighted_step", 3,
+         [](Bench& b) {
+           check(mlp_dataset_set_weights(b.batch.dataset.get(), MLP_FLOAT32, b.row_weights.data()));
+           return mlp_trainer_step(b.trainer.get(), b.batch.dataset.get(), nullptr);
+         }},
     Call{"gradient", 3,
          [](Bench& b) {
            return mlp_trainer_gradient(b.trainer.get(), b.batch.dataset.get(), nullptr,
@@ -103,6 +110,18 @@ void add_whole_fit(const std::string& name, const Workload& workload) {
   })->UseRealTime();
 }
 
+void add_parameters(const std::string& name, const Workload& workload) {
+  add("call/get_and_set_parameters/" + name, [=](benchmark::State& state) {
+    Bench bench(workload, 1);
+    const std::int64_t count = mlp_model_parameters(bench.model.get());
+    while (state.KeepRunning()) {
+      check(mlp_model_get_parameters(bench.model.get(), bench.results.data(), count));
+      check(mlp_model_set_parameters(bench.model.get(), bench.results.data(), count));
+    }
+    state.SetBytesProcessed(2 * state.iterations() * count * std::int64_t{sizeof(float)});
+  })->UseRealTime();
+}
+
 void add_files(const std::string& name, const Workload& workload) {
   for (const bool saves : {true, false}) {
     add(fmt::format("call/{}/{}", saves ? "save" : "load", name), [=](benchmark::State& state) {
@@ -138,6 +157,7 @@ void add_calls() {
     add_training("call/dropout/" + name, workload, {{"dropout", "0.2"}}, 1);
     add_training("call/clip/" + name, workload, {{"clip", "1"}}, 1);
     add_training("call/lbfgs/" + name, workload, {{"optimizer", "lbfgs"}, {"epochs", "12"}}, 1);
+    add_parameters(name, workload);
     add_files(name, workload);
   }
 }
