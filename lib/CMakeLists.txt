@@ -2,7 +2,7 @@
 # Each module's sources are the .cpp files of its folder.
 set(modules core formulas data model kernels engine train io capi)
 list(TRANSFORM modules APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
-file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 
 add_library(mlp_objects OBJECT ${sources})
 target_include_directories(mlp_objects PUBLIC . include)

@@ -1,4 +1,4 @@
-#include "io/archive.hpp"
+#include "io/foreign/archive.hpp"
 
 #include "capi/handles.hpp"
 

@@ -1,7 +1,7 @@
 #include "capi/handles.hpp"
-#include "io/checkpoint.hpp"
-#include "io/dataset_file.hpp"
-#include "io/predictions.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+#include "io/dataset/dataset_file.hpp"
+#include "io/dataset/predictions.hpp"
 
 using namespace mlp;
 using namespace mlp::capi;

@@ -1,5 +1,5 @@
 #include "capi/handles.hpp"
-#include "io/checkpoint.hpp"
+#include "io/checkpoint/checkpoint.hpp"
 #include "train/trainer.hpp"
 
 using namespace mlp;

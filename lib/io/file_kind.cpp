@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "io/values.hpp"
+#include "io/hdf5/values.hpp"
 
 namespace mlp::io {
 namespace {

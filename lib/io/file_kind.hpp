@@ -3,9 +3,9 @@
 
 #include <mlp/files.h>
 
+#include "io/hdf5/reader.hpp"
+#include "io/hdf5/writer.hpp"
 #include "io/output.hpp"
-#include "io/reader.hpp"
-#include "io/writer.hpp"
 
 namespace mlp::io {
 

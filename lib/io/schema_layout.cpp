@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "io/values.hpp"
+#include "io/hdf5/values.hpp"
 
 namespace mlp::io {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "data/schema.hpp"
-#include "io/reader.hpp"
-#include "io/writer.hpp"
+#include "io/hdf5/reader.hpp"
+#include "io/hdf5/writer.hpp"
 
 namespace mlp::io {
 

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "io/editor.hpp"
-#include "io/fletcher32.hpp"
+#include "io/hdf5/fletcher32.hpp"
 #include "io/samples.hpp"
 
 namespace support {

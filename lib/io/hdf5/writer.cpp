@@ -1,8 +1,8 @@
-#include "io/writer.hpp"
+#include "io/hdf5/writer.hpp"
 
 #include <cstring>
 
-#include "io/fletcher32.hpp"
+#include "io/hdf5/fletcher32.hpp"
 #include "io/limits.hpp"
 
 namespace mlp::io {

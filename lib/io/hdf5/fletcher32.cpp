@@ -1,4 +1,4 @@
-#include "io/fletcher32.hpp"
+#include "io/hdf5/fletcher32.hpp"
 
 #include <algorithm>
 #include <bit>

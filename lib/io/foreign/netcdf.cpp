@@ -1,4 +1,4 @@
-#include "io/netcdf.hpp"
+#include "io/foreign/netcdf.hpp"
 
 #include <cmath>
 #include <limits>

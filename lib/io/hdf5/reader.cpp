@@ -1,4 +1,4 @@
-#include "io/reader.hpp"
+#include "io/hdf5/reader.hpp"
 
 #include <array>
 #include <cstring>

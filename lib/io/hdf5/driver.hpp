@@ -3,7 +3,7 @@
 #include <exception>
 #include <optional>
 
-#include "io/hdf5.hpp"
+#include "io/hdf5/hdf5.hpp"
 #include "io/storage.hpp"
 
 namespace mlp::io {

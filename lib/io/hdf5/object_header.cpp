@@ -1,4 +1,4 @@
-#include "io/object_header.hpp"
+#include "io/hdf5/object_header.hpp"
 
 #include <array>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "io/loaded_array.hpp"
+#include "io/foreign/loaded_array.hpp"
 
 namespace mlp::io {
 

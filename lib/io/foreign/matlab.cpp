@@ -1,4 +1,4 @@
-#include "io/matlab.hpp"
+#include "io/foreign/matlab.hpp"
 
 #include <locale>
 

@@ -1,7 +1,7 @@
 // The contents of an array or an attribute. The caller holds an Hdf5Lock.
 #pragma once
 
-#include "io/reader.hpp"
+#include "io/hdf5/reader.hpp"
 
 namespace mlp::io {
 

@@ -1,7 +1,7 @@
 // HDF5 reads zeros, and reports success, where an array was never written or its source is gone.
 #pragma once
 
-#include "io/hdf5.hpp"
+#include "io/hdf5/hdf5.hpp"
 
 namespace mlp::io {
 

@@ -1,7 +1,7 @@
 // NetCDF's conventions. Their attributes are honoured in any HDF5 file.
 #pragma once
 
-#include "io/loaded_array.hpp"
+#include "io/foreign/loaded_array.hpp"
 
 namespace mlp::io {
 

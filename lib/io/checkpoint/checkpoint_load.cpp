@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "io/checkpoint.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+#include "io/hdf5/row_reader.hpp"
 #include "io/limits.hpp"
-#include "io/row_reader.hpp"
 #include "io/schema_layout.hpp"
 #include "model/options.hpp"
 

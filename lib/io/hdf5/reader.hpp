@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "io/driver.hpp"
+#include "io/hdf5/driver.hpp"
 
 namespace mlp::io {
 

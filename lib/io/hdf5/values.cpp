@@ -1,10 +1,10 @@
-#include "io/values.hpp"
+#include "io/hdf5/values.hpp"
 
 #include <cstring>
 #include <limits>
 
+#include "io/hdf5/storage_checks.hpp"
 #include "io/limits.hpp"
-#include "io/presence.hpp"
 
 namespace mlp::io {
 namespace {

@@ -1,7 +1,7 @@
-#include "io/archive.hpp"
+#include "io/foreign/archive.hpp"
 
-#include "io/matlab.hpp"
-#include "io/netcdf.hpp"
+#include "io/foreign/matlab.hpp"
+#include "io/foreign/netcdf.hpp"
 
 namespace mlp::io {
 namespace {

@@ -1,11 +1,11 @@
-#include "io/presence.hpp"
+#include "io/hdf5/storage_checks.hpp"
 
 #include <array>
 #include <climits>
 #include <filesystem>
 
+#include "io/hdf5/values.hpp"
 #include "io/limits.hpp"
-#include "io/values.hpp"
 
 namespace mlp::io {
 namespace {

@@ -1,9 +1,9 @@
-#include "io/row_reader.hpp"
+#include "io/hdf5/row_reader.hpp"
 
 #include <cstring>
 
-#include "io/fletcher32.hpp"
-#include "io/writer.hpp"
+#include "io/hdf5/fletcher32.hpp"
+#include "io/hdf5/writer.hpp"
 
 namespace mlp::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/predictions.hpp"
+#include "io/dataset/predictions.hpp"
 
 #include <cmath>
 

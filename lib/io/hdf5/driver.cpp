@@ -1,8 +1,8 @@
-#include "io/driver.hpp"
+#include "io/hdf5/driver.hpp"
 
 #include <limits>
 
-#include "io/object_header.hpp"
+#include "io/hdf5/object_header.hpp"
 
 namespace mlp::io {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "io/driver.hpp"
+#include "io/hdf5/driver.hpp"
 
 namespace mlp::io {
 

@@ -1,7 +1,7 @@
 // Anyone's HDF5 file as named arrays.
 #pragma once
 
-#include "io/loaded_array.hpp"
+#include "io/foreign/loaded_array.hpp"
 
 namespace mlp::io {
 

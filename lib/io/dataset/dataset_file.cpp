@@ -1,8 +1,8 @@
-#include "io/dataset_file.hpp"
+#include "io/dataset/dataset_file.hpp"
 
 #include "io/file_kind.hpp"
+#include "io/hdf5/row_reader.hpp"
 #include "io/limits.hpp"
-#include "io/row_reader.hpp"
 #include "io/schema_layout.hpp"
 
 namespace mlp::io {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/values.hpp"
+#include "io/hdf5/values.hpp"
 
 namespace mlp::io {
 

@@ -1,7 +1,7 @@
 // The conventions of MATLAB's version 7.3 files.
 #pragma once
 
-#include "io/loaded_array.hpp"
+#include "io/foreign/loaded_array.hpp"
 
 namespace mlp::io {
 
