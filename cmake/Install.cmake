@@ -10,14 +10,16 @@ file(RELATIVE_PATH prefix_to_include ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FUL
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 string(REGEX REPLACE "/$" "" pc_to_prefix ${pc_to_prefix})
 
-# The run path holds `own_libraries` and the folders of the dependencies that were linked, which
-# keeps OpenBLAS's OpenMP build whichever is the system's default.
+# The run path holds `own_libraries` and the folders of the dependencies that were linked.
 function(mlp_set_run_path target own_libraries)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${own_libraries})
   set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()
 
+add_custom_target(mlp_installed) # builds all that is installed, without tests and benchmarks
+
 function(mlp_install_library target includes)
+  add_dependencies(mlp_installed ${target})
   install(TARGETS ${target} EXPORT mlp INCLUDES DESTINATION ${includes})
 endfunction()
 
@@ -29,14 +31,12 @@ function(mlp_install_pc name description requires cflags libs)
 endfunction()
 
 # What the static library needs, as linker arguments.
-get_filename_component(openblas_dir ${MLP_OPENBLAS_LIBRARY} DIRECTORY)
 get_target_property(hwy_library hwy::hwy LOCATION)
-set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES} ${OpenMP_CXX_LIB_NAMES})
+set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES} ${OpenMP_CXX_LIB_NAMES} ${CMAKE_DL_LIBS})
 list(TRANSFORM runtime REPLACE "^omp$" "${OpenMP_omp_LIBRARY}") # Clang's is off the linker's path
 list(FILTER runtime EXCLUDE REGEX "^(c|gcc|gcc_s)$")
 list(TRANSFORM runtime PREPEND -l REGEX "^[^/]")
-string(JOIN " " static_needs ${MLP_OPENBLAS_LIBRARY} -Wl,-rpath,${openblas_dir} ${HDF5_C_LIBRARIES}
-  ${hwy_library} ${runtime})
+string(JOIN " " static_needs ${HDF5_C_LIBRARIES} ${hwy_library} ${runtime})
 
 mlp_set_run_path(mlp "")
 mlp_install_library(mlp ${CMAKE_INSTALL_INCLUDEDIR})
@@ -69,6 +69,7 @@ endif()
 
 if(MLP_BUILD_TOOL)
   mlp_set_run_path(mlp_tool $ORIGIN/${bin_to_lib})
+  add_dependencies(mlp_installed mlp_tool)
   install(TARGETS mlp_tool)
   if(MLP_WITH_MPI)
     mlp_set_run_path(mlp_tool_mpi $ORIGIN/..)

@@ -1,5 +1,5 @@
 # find_package(mlp) gives mlp::mlp, which needs nothing else. The components:
-#   static   mlp::mlp_static, with OpenBLAS, OpenMP, HDF5 and Highway found again
+#   static   mlp::mlp_static, with OpenMP, HDF5 and Highway found again
 #   fortran  mlp::mlp_fortran
 #   mpi      mlp::mlp_mpi and, with fortran, mlp::mlp_mpi_fortran, with MPI found
 include(CMakeFindDependencyMacro)

@@ -1,6 +1,6 @@
 # One set of objects makes both libraries, and the unit tests link it to reach the internals.
 # Each module's sources are the .cpp files of its folder.
-set(modules core formulas data model kernels engine train io capi)
+set(modules core blas formulas data model kernels engine train io capi)
 list(TRANSFORM modules APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 
@@ -8,6 +8,10 @@ add_library(mlp_objects OBJECT ${sources})
 target_include_directories(mlp_objects PUBLIC . include)
 target_compile_features(mlp_objects PUBLIC cxx_std_20)
 target_compile_definitions(mlp_objects PRIVATE MLP_VERSION="${PROJECT_VERSION}")
+include(../cmake/OpenBLAS.cmake)
+file(GLOB blas_sources blas/*.cpp)
+set_source_files_properties(${blas_sources} PROPERTIES INCLUDE_DIRECTORIES ${MLP_OPENBLAS_INCLUDE_DIR}
+  COMPILE_DEFINITIONS "MLP_OPENBLAS_FOLDER=\"${openblas_folder}\";MLP_OPENBLAS_SONAME=\"${openblas_soname}\"")
 target_link_libraries(mlp_objects PUBLIC ${MLP_DEPENDENCIES})
 # Only the formulas decide what is fused, so that every compiler rounds alike.
 target_compile_options(mlp_objects PRIVATE -ffp-contract=off -fno-math-errno)

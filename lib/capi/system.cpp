@@ -1,7 +1,7 @@
+#include "blas/blas.hpp"
 #include "capi/handles.hpp"
 #include "core/team.hpp"
 #include "io/limits.hpp"
-#include "kernels/blas.hpp"
 #include "kernels/machine.hpp"
 
 using namespace mlp;
@@ -18,10 +18,10 @@ const char* mlp_system_info(const char* name) {
   return accessor([&] {
     const std::map<std::string_view, std::string> facts{
         {"simd", kernels::simd_name()},
-        {"blas", kernels::blas_build()},
-        {"blas_core", kernels::blas_core()},
-        {"blas_threading", kernels::blas_threading()},
-        {"blas_advice", kernels::blas_advice()},
+        {"blas", blas::build()},
+        {"blas_core", blas::core()},
+        {"blas_threading", blas::threading()},
+        {"blas_advice", blas::advice(kernels::simd_lanes())},
         {"threads", to_text(thread_limit(0))},
         {"memory_budget", to_text(io::default_memory_budget())}};
     const auto fact = facts.find(non_null(name, "name"));

@@ -14,19 +14,6 @@ namespace {
 std::atomic<bool> forked{false};
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
-// OpenBLAS's OpenMP build takes its thread count from the calling task. Asking it for more than
-// OpenMP then grants makes it hang.
-class SerialBlas {
- public:
-  SerialBlas() { omp_set_num_threads(1); }
-  SerialBlas(const SerialBlas&) = delete;
-  SerialBlas& operator=(const SerialBlas&) = delete;
-  ~SerialBlas() { omp_set_num_threads(previous_); }
-
- private:
-  int previous_ = omp_get_max_threads();
-};
-
 using Clock = std::chrono::steady_clock;
 
 // On cores that other processes use too, a team can wait a scheduler's time slice for one member,
@@ -100,7 +87,6 @@ Duration Barrier::wait(int threads) {
 void run_team(Index shares, void (*job)(const void*, const Member&), const void* context) {
   Barrier barrier;
   const auto work = [&](const Member& member) {
-    const SerialBlas serial_blas;
     const KernelFloatMode float_mode;
     job(context, member);
     // OpenMP's own closing barrier would spin for milliseconds on a shared core.

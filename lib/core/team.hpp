@@ -58,9 +58,8 @@ void insist_on_team();
 
 void run_team(Index shares, void (*job)(const void*, const Member&), const void* context);
 
-// Runs job(member) on at most `shares` threads; it must not throw. Meanwhile OpenBLAS stays on the
-// thread that calls it, denormals are flushed to zero and no floating-point exception traps. The
-// host's own settings are back afterwards.
+// Runs job(member) on at most `shares` threads; it must not throw. Meanwhile denormals are flushed
+// to zero and no floating-point exception traps. The host's own settings are back afterwards.
 template <class Job>
 void run_team(Index shares, const Job& job) {
   run_team(

@@ -1,6 +1,6 @@
 #include "engine/multiplier.hpp"
 
-#include "kernels/blas.hpp"
+#include "blas/blas.hpp"
 
 namespace mlp::engine {
 namespace {
@@ -23,8 +23,8 @@ bool skipping_pays(float density, Index columns) {
 }  // namespace
 
 bool leaves_blas(const Layer& layer, Index samples) {
-  if (kernels::blas_packs_small_products())
-    return layer.outputs <= kNarrowUnits || samples <= kFewRows;
+  if (!blas::takes_layer_products()) return true;
+  if (blas::packs_small_products()) return layer.outputs <= kNarrowUnits || samples <= kFewRows;
   return layer.outputs <= kLineFloats || samples == 1;
 }
 
@@ -109,8 +109,8 @@ void Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix b, I
                                part.data,        part.row_step,  part.depth_step,
                                b.from(depth, 0), c.from(row, 0), accumulate || depth > 0};
       // OpenBLAS's unpacked kernel is as quick on thin columns as ours.
-      const bool trimmed =
-          !kernels::blas_packs_small_products() && kernels::blas_trims(product, used);
+      const bool trimmed = blas::takes_layer_products() && !blas::packs_small_products() &&
+                           kernels::blas_trims(product, used);
       if (thin > 0 && !trimmed && kernels::thin_pays(product, thin)) {
         product.columns -= kLineFloats;
         kernels::multiply_thin(product, thin);

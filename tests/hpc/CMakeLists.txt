@@ -11,17 +11,21 @@ function(mlp_add_gtest_program name)
 endfunction()
 
 # Hosts.
-mlp_add_gtest_program(host test_reference mlp::mlp mlp::openblas hdf5::hdf5 OpenMP::OpenMP_CXX)
+mlp_add_gtest_program(host test_reference mlp::mlp ${MLP_OPENBLAS_LIBRARY} hdf5::hdf5 OpenMP::OpenMP_CXX)
 mlp_add_program_test(host test_host)
 foreach(setting OMP_THREAD_LIMIT=1 OMP_DYNAMIC=true OMP_MAX_ACTIVE_LEVELS=0 OMP_MAX_ACTIVE_LEVELS=2)
   mlp_add_program_test(host.${setting} ${CMAKE_COMMAND} -E env ${setting} $<TARGET_FILE:test_host>)
 endforeach()
+add_library(other_cblas SHARED other_cblas.c)
+mlp_add_gtest_program(blas other_cblas mlp_objects)
+mlp_add_program_test(blas test_blas)
 foreach(build pthread serial)
   cmake_path(SET folder NORMALIZE ${MLP_OPENBLAS_LIBRARY}/../../openblas-${build})
   mlp_add_program_test(host.openblas_${build} ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${folder}
     EXPECTED_BLAS_THREADING=${build} $<TARGET_FILE:test_host>)
+  mlp_add_program_test(blas.${build} ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${folder} $<TARGET_FILE:test_blas>)
   if(NOT EXISTS ${folder}/libopenblas.so.0)
-    set_tests_properties(hpc.host.openblas_${build} PROPERTIES DISABLED ON)
+    set_tests_properties(hpc.host.openblas_${build} hpc.blas.${build} PROPERTIES DISABLED ON)
   endif()
 endforeach()
 
@@ -98,6 +102,12 @@ endif()
 
 # An outside program cannot load a sanitized library.
 if(NOT MLP_SANITIZE)
+  mlp_add_program_test(blas.without_room sh -c
+    "ulimit -v 200000 && $<TARGET_FILE:test_blas> --gtest_filter=*Gemm*")
+  if(MLP_BUILD_TOOL)
+    mlp_add_program_test(memory_caps ${CMAKE_CURRENT_SOURCE_DIR}/memory_caps.sh
+      $<TARGET_FILE:mlp_tool> ${PROJECT_SOURCE_DIR}/data/digits.csv)
+  endif()
   list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
   set(compilers ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
     FC=${CMAKE_Fortran_COMPILER} CMAKE_PREFIX_PATH=${prefixes})

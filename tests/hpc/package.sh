@@ -27,9 +27,6 @@ readelf -d "$lib/libmlp.so" | grep -q 'soname: \[libmlp\.so\.[0-9]*\]' || fail "
 for library in "$lib"/*.so; do
   ! nm -D --defined-only "$library" | grep -v ' mlp_' || fail "$library exports these"
 done
-if grep -q '^MLP_OPENBLAS_LIBRARY.*openblas-openmp' "$build/CMakeCache.txt"; then
-  ldd "$lib/libmlp.so" | grep -q openblas-openmp || fail "another OpenBLAS build is loaded"
-fi
 
 cmake -S "$source/docs/examples" -B examples -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build examples -j 2 >/dev/null
@@ -53,6 +50,9 @@ if [ -e "$lib/libmlp_fortran.a" ]; then
 fi
 
 if [ -e "$prefix/bin/mlp" ]; then
+  if grep -q '^MLP_OPENBLAS_LIBRARY.*openblas-openmp' "$build/CMakeCache.txt"; then
+    "$prefix/bin/mlp" info | grep -q USE_OPENMP || fail "another OpenBLAS build is loaded"
+  fi
   ! ldd "$prefix/bin/mlp" | grep libmpi || fail "the tool loads MPI at start-up"
   "$prefix/bin/mlp" train "$source/data/iris.csv" -o iris.h5 2>/dev/null
   "$prefix/bin/mlp" predict iris.h5 "$source/data/iris.csv" 2>/dev/null | sed -n 2p | grep -q setosa ||
