@@ -6,7 +6,7 @@
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "io/fletcher32.cpp"
+#define HWY_TARGET_INCLUDE "io/hdf5/fletcher32.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
