@@ -46,7 +46,7 @@ mlp_install_pc(mlp-static "libmlp as a static library" "" [[-I${includedir}]]
   "\${libdir}/libmlp.a ${static_needs}")
 install(DIRECTORY lib/include/mlp TYPE INCLUDE PATTERN mpi.h EXCLUDE)
 # For any other Fortran compiler than the one at hand.
-install(DIRECTORY lib/fortran DESTINATION ${CMAKE_INSTALL_DATADIR}/mlp PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY lib/fortran DESTINATION ${CMAKE_INSTALL_DATADIR}/mlp REGEX "\\.(txt|py)$" EXCLUDE)
 
 if(MLP_WITH_MPI)
   mlp_set_run_path(mlp_mpi $ORIGIN)

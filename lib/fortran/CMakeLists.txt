@@ -4,8 +4,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_library(mlp_fortran STATIC mlp.f90)
 # Ninja does not follow Fortran's include lines.
-file(GLOB included CONFIGURE_DEPENDS *.f90 *.inc)
-set_property(SOURCE mlp.f90 PROPERTY OBJECT_DEPENDS ${included})
+file(GLOB_RECURSE included CONFIGURE_DEPENDS *.f90 *.inc)
+set_property(SOURCE mlp.f90 mlp_mpi.f90 PROPERTY OBJECT_DEPENDS ${included})
 add_library(mlp::mlp_fortran ALIAS mlp_fortran)
 target_include_directories(mlp_fortran PUBLIC $<BUILD_INTERFACE:${CMAKE_Fortran_MODULE_DIRECTORY}>)
 target_link_libraries(mlp_fortran PUBLIC mlp)

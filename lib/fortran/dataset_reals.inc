@@ -25,48 +25,48 @@ contains
     real(wp), intent(in) :: x(:, :)
     type(mlp_dataset), intent(out) :: dataset
     integer, intent(out), optional :: status
-    call take_features(copied(x), dataset, status)
+    call use_features(copied(x), dataset, status)
   end subroutine
 
   subroutine view(x, dataset, status)
     real(wp), intent(in), contiguous, pointer :: x(:, :)
     type(mlp_dataset), intent(out) :: dataset
     integer, intent(out), optional :: status
-    call take_features(viewed(x), dataset, status)
+    call use_features(viewed(x), dataset, status)
   end subroutine
 
   subroutine set_targets(dataset, y, status)
     type(mlp_dataset), intent(inout) :: dataset
     real(wp), intent(in) :: y(:, :)
     integer, intent(out), optional :: status
-    call take_targets(dataset, copied(y), status)
+    call use_targets(dataset, copied(y), status)
   end subroutine
 
   subroutine set_one_target(dataset, y, status)
     type(mlp_dataset), intent(inout) :: dataset
     real(wp), intent(in) :: y(:)
     integer, intent(out), optional :: status
-    call take_targets(dataset, copied(reshape(y, [1, size(y)])), status)
+    call use_targets(dataset, copied(reshape(y, [1, size(y)])), status)
   end subroutine
 
   subroutine view_targets(dataset, y, status)
     type(mlp_dataset), intent(inout) :: dataset
     real(wp), intent(in), contiguous, pointer :: y(:, :)
     integer, intent(out), optional :: status
-    call take_targets(dataset, viewed(y), status)
+    call use_targets(dataset, viewed(y), status)
   end subroutine
 
   subroutine set_weights(dataset, weights, status)
     type(mlp_dataset), intent(inout) :: dataset
     real(wp), intent(in) :: weights(:)
     integer, intent(out), optional :: status
-    call take_weights(dataset, copied(reshape(weights, [1, size(weights)])), status)
+    call use_weights(dataset, copied(reshape(weights, [1, size(weights)])), status)
   end subroutine
 
   type(matrix) function copied(x)
     real(wp), intent(in) :: x(:, :)
     real(wp), pointer :: copy(:, :)
-    copied = room_for(element, shape(x, i64))
+    copied = new_copy(element, shape(x, i64))
     call c_f_pointer(copied%address, copy, copied%extents)
     if (c_associated(copied%address)) copy = x
   end function
@@ -74,6 +74,6 @@ contains
   type(matrix) function viewed(x)
     real(wp), intent(in), pointer :: x(:, :)
     viewed = matrix(c_null_ptr, element, shape(x, i64), is_copy=.false.)
-    if (size(x, kind=i64) > 0) call aim(viewed, is_contiguous(x), c_loc(x), &
+    if (size(x, kind=i64) > 0) call point_view(viewed, is_contiguous(x), c_loc(x), &
                                         c_loc(x(ubound(x, 1), ubound(x, 2))))
   end function

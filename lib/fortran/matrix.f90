@@ -5,10 +5,9 @@
 ! to which the compiler lets only a lasting array be passed.
 module mlp_f_matrix
   use mlp_f_support
-  use mlp_f_base, only: mlp_alloc, mlp_free
   implicit none
   private
-  public :: matrix, room_for, aim, is_unusable, discard
+  public :: matrix, new_copy, point_view, is_unusable, discard
 
   integer(i64), parameter :: element_bytes(MLP_UINT8:MLP_FLOAT64) = [1, 4, 8]
 
@@ -22,17 +21,17 @@ module mlp_f_matrix
 contains
 
   ! A copy that the caller has yet to fill.
-  type(matrix) function room_for(type, extents)
+  type(matrix) function new_copy(type, extents)
     integer(c_int), intent(in) :: type
     integer(i64), intent(in) :: extents(2)
-    room_for = matrix(mlp_alloc(int(max(1_i64, product(extents)*element_bytes(type)), c_size_t)), &
+    new_copy = matrix(c_alloc(int(max(1_i64, product(extents)*element_bytes(type)), c_size_t)), &
                       type, extents, is_copy=.true.)
   end function
 
   ! Points a view at an array without gaps, given the addresses of its first and last elements.
   ! gfortran 12 lets a strided `associate` name pass as contiguous, and is_contiguous misses the gaps
   ! in a component of an array of structures.
-  subroutine aim(view, seems_contiguous, first, last)
+  subroutine point_view(view, seems_contiguous, first, last)
     type(matrix), intent(inout) :: view
     logical, intent(in) :: seems_contiguous
     type(c_ptr), intent(in) :: first, last
@@ -57,6 +56,6 @@ contains
 
   subroutine discard(array)
     type(matrix), intent(in) :: array
-    if (array%is_copy) call mlp_free(array%address)
+    if (array%is_copy) call c_free(array%address)
   end subroutine
 end module

@@ -25,7 +25,8 @@ contains
     integer, intent(out), optional :: status
     ! The smallest networks take tens of nanoseconds: even unused, the code that packs would show.
     if (is_contiguous(x) .and. is_contiguous(y)) then
-      call finish(c_predict(model%handle, 1_i64, x, size(x, kind=i64), y, size(y, kind=i64)), status)
+      call finish(c_predict_wp(model%handle, 1_i64, x, size(x, kind=i64), y, size(y, kind=i64)), &
+                  status)
     else
       call predict_strided(model, x, y, status)
     end if
@@ -45,7 +46,7 @@ contains
     real(wp), intent(out) :: y(:, :)
     integer, intent(out), optional :: status
     integer, intent(in), optional :: threads
-    if (misfits('y', shape(y, i64), [size(y, 1, i64), size(x, 2, i64)], status)) return
+    if (wrong_shape('y', shape(y, i64), [size(y, 1, i64), size(x, 2, i64)], status)) return
     call finish(predict(model, x, shape(x, i64), y, size(y, 1, i64), or_zero(threads)), status)
   end subroutine
 
@@ -55,7 +56,7 @@ contains
     real(wp), intent(out) :: y(:)
     integer, intent(out), optional :: status
     integer, intent(in), optional :: threads
-    if (misfits('y', shape(y, i64), [size(x, 2, i64)], status)) return
+    if (wrong_shape('y', shape(y, i64), [size(x, 2, i64)], status)) return
     call finish(predict(model, x, shape(x, i64), y, 1_i64, or_zero(threads)), status)
   end subroutine
 
@@ -75,7 +76,7 @@ contains
     integer(c_int32_t), intent(out) :: classes(:)
     integer, intent(out), optional :: status
     integer, intent(in), optional :: threads
-    if (misfits('classes', shape(classes, i64), [size(x, 2, i64)], status)) return
+    if (wrong_shape('classes', shape(classes, i64), [size(x, 2, i64)], status)) return
     call finish(classify(model, x, shape(x, i64), classes, or_zero(threads)), status)
   end subroutine
 
@@ -87,11 +88,11 @@ contains
     real(wp), intent(out), optional :: y(:)
     integer(i64) :: outputs
     outputs = size(jacobian, 2, i64)
-    if (misfits('jacobian', shape(jacobian, i64), [size(x, kind=i64), outputs], status)) return
+    if (wrong_shape('jacobian', shape(jacobian, i64), [size(x, kind=i64), outputs], status)) return
     if (present(y)) then
-      if (misfits('y', shape(y, i64), [outputs], status)) return
+      if (wrong_shape('y', shape(y, i64), [outputs], status)) return
     end if
-    call finish(derive(model, x, [shape(x, i64), 1_i64], outputs, jacobian, y), status)
+    call finish(differentiate(model, x, [shape(x, i64), 1_i64], outputs, jacobian, y), status)
   end subroutine
 
   subroutine jacobian_many(model, x, jacobian, status, y)
@@ -103,11 +104,12 @@ contains
     integer(i64) :: outputs, rows
     outputs = size(jacobian, 2, i64)
     rows = size(x, 2, i64)
-    if (misfits('jacobian', shape(jacobian, i64), [size(x, 1, i64), outputs, rows], status)) return
+    if (wrong_shape('jacobian', shape(jacobian, i64), [size(x, 1, i64), outputs, rows], &
+                    status)) return
     if (present(y)) then
-      if (misfits('y', shape(y, i64), [outputs, rows], status)) return
+      if (wrong_shape('y', shape(y, i64), [outputs, rows], status)) return
     end if
-    call finish(derive(model, x, shape(x, i64), outputs, jacobian, y), status)
+    call finish(differentiate(model, x, shape(x, i64), outputs, jacobian, y), status)
   end subroutine
 
   subroutine vjp_one(model, x, v, result, status, y)
@@ -116,11 +118,12 @@ contains
     real(wp), intent(out) :: result(:)
     integer, intent(out), optional :: status
     real(wp), intent(out), optional :: y(:)
-    if (misfits('result', shape(result, i64), shape(x, i64), status)) return
+    if (wrong_shape('result', shape(result, i64), shape(x, i64), status)) return
     if (present(y)) then
-      if (misfits('y', shape(y, i64), shape(v, i64), status)) return
+      if (wrong_shape('y', shape(y, i64), shape(v, i64), status)) return
     end if
-    call finish(derive(model, x, [shape(x, i64), 1_i64], size(v, kind=i64), result, y, v), status)
+    call finish(differentiate(model, x, [shape(x, i64), 1_i64], size(v, kind=i64), result, y, v), &
+                status)
   end subroutine
 
   subroutine vjp_many(model, x, v, result, status, y)
@@ -129,12 +132,12 @@ contains
     real(wp), intent(out) :: result(:, :)
     integer, intent(out), optional :: status
     real(wp), intent(out), optional :: y(:, :)
-    if (misfits('v', shape(v, i64), [size(v, 1, i64), size(x, 2, i64)], status)) return
-    if (misfits('result', shape(result, i64), shape(x, i64), status)) return
+    if (wrong_shape('v', shape(v, i64), [size(v, 1, i64), size(x, 2, i64)], status)) return
+    if (wrong_shape('result', shape(result, i64), shape(x, i64), status)) return
     if (present(y)) then
-      if (misfits('y', shape(y, i64), shape(v, i64), status)) return
+      if (wrong_shape('y', shape(y, i64), shape(v, i64), status)) return
     end if
-    call finish(derive(model, x, shape(x, i64), size(v, 1, i64), result, y, v), status)
+    call finish(differentiate(model, x, shape(x, i64), size(v, 1, i64), result, y, v), status)
   end subroutine
 
   ! The rest take packed arrays. `extents` are the inputs and the rows of `x`.
@@ -153,14 +156,14 @@ contains
     type(mlp_model), intent(in) :: model
     real(wp), intent(in), target :: x(*)
     integer(i64), intent(in) :: extents(2)
-    integer(c_int32_t), intent(out), target :: classes(*)
+    integer(c_int32_t), intent(out) :: classes(*)
     integer(c_int), intent(in) :: threads
-    classify = c_predict_classes(model%handle, extents(2), element, c_loc(x), extents(1), &
-                                 extents(1), c_loc(classes), threads)
+    classify = c_predict_classes_ex(model%handle, extents(2), element, c_loc(x), extents(1), &
+                                 extents(1), classes, threads)
   end function
 
   ! The Jacobians or, given `v`, their products with it.
-  integer(c_int) function derive(model, x, extents, outputs, result, y, v)
+  integer(c_int) function differentiate(model, x, extents, outputs, result, y, v)
     type(mlp_model), intent(in) :: model
     real(wp), intent(in), target :: x(*)
     integer(i64), intent(in) :: extents(2), outputs
@@ -171,9 +174,10 @@ contains
     to = c_null_ptr
     if (present(y)) to = c_loc(y)
     if (present(v)) then
-      derive = c_vjp(model%handle, extents(2), c_loc(x), extents(1), c_loc(v), to, outputs, &
-                     c_loc(result))
+      differentiate = c_vjp_wp(model%handle, extents(2), c_loc(x), extents(1), c_loc(v), to, &
+                               outputs, c_loc(result))
     else
-      derive = c_jacobian(model%handle, extents(2), c_loc(x), extents(1), to, outputs, c_loc(result))
+      differentiate = c_jacobian_wp(model%handle, extents(2), c_loc(x), extents(1), to, outputs, &
+                                    c_loc(result))
     end if
   end function

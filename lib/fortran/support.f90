@@ -1,10 +1,7 @@
 ! What the bindings share: text, shapes and the optional status.
 !
-! Only pointer arguments are `contiguous`: gfortran 12 passes a strided `associate` name to such an argument
-! without packing it. Arrays are packed where they go on to an assumed-size argument.
-!
-! Each C function has an interface body of its own, never `procedure(shared), bind(c)`: gfortran 12
-! passes such a procedure's value arguments by reference from its second call on.
+! Only pointer arguments are `contiguous`: gfortran 12 passes a strided `associate` name to such an
+! argument without packing it. Arrays are packed where they go on to an assumed-size argument.
 !
 ! Text results get their length from a specification expression, never `character(:), allocatable`:
 ! gfortran keeps such a length in a static variable of the caller, which threads would race on.
@@ -12,19 +9,12 @@ module mlp_f_support
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: error_unit
   use mlp_f_types
+  use mlp_c
   implicit none
 
   integer, parameter :: i64 = c_int64_t
 
   interface
-    pure type(c_ptr) function c_last_error() bind(c, name='mlp_last_error')
-      import
-    end function
-    integer(c_int) function c_set_error(status, message) bind(c, name='mlp_set_error')
-      import
-      integer(c_int), value :: status
-      character(kind=c_char), intent(in) :: message(*)
-    end function
     pure integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
       import
       type(c_ptr), value :: text
@@ -68,6 +58,12 @@ contains
     if (present(options)) or_no_options = options%handle
   end function
 
+  type(c_ptr) function or_no_dataset(dataset)
+    type(mlp_dataset), intent(in), optional :: dataset
+    or_no_dataset = c_null_ptr
+    if (present(dataset)) or_no_dataset = dataset%handle
+  end function
+
   ! As with `stat=`, an error that nobody asked to see ends the program.
   subroutine finish(code, status)
     integer(c_int), value :: code
@@ -96,13 +92,13 @@ contains
 
   ! C takes one count for several arrays, so only here can their shapes be compared. If they
   ! differ, the call has been refused and must return.
-  logical function misfits(name, given, expected, status)
+  logical function wrong_shape(name, given, expected, status)
     character(*), intent(in) :: name
     integer(i64), intent(in) :: given(:), expected(:)
     integer, intent(out), optional :: status
     character(80) :: shapes(2)
-    misfits = any(given /= expected)
-    if (.not. misfits) return
+    wrong_shape = any(given /= expected)
+    if (.not. wrong_shape) return
     write (shapes(1), '(*(i0, :, ", "))') given
     write (shapes(2), '(*(i0, :, ", "))') expected
     call refuse(MLP_ERROR_ARGUMENT, name//' has the shape ('//trim(shapes(1))//'), but must have (' &

@@ -23,7 +23,7 @@ contains
     rows = size(x, 2, i64)
     code = step(trainer, x, size(x, 1, i64), merge(rows, -1_i64, size(y, 2, i64) == rows), mean, y, &
                 size(y, 1, i64))
-    if (misfits('y', shape(y, i64), [size(y, 1, i64), rows], status)) return
+    if (wrong_shape('y', shape(y, i64), [size(y, 1, i64), rows], status)) return
     call finish(code, status)
     if (present(loss)) loss = mean
   end subroutine
@@ -40,7 +40,7 @@ contains
     rows = size(x, 2, i64)
     code = step(trainer, x, size(x, 1, i64), merge(rows, -1_i64, size(labels, 1, i64) == rows), &
                 mean, labels=labels)
-    if (misfits('labels', shape(labels, i64), [rows], status)) return
+    if (wrong_shape('labels', shape(labels, i64), [rows], status)) return
     call finish(code, status)
     if (present(loss)) loss = mean
   end subroutine
@@ -53,10 +53,11 @@ contains
     real(c_double), intent(out) :: loss
     real(wp), intent(in), target, optional :: y(*)
     integer(i64), intent(in), optional :: outputs
-    integer(c_int32_t), intent(in), target, optional :: labels(*)
+    integer(c_int32_t), intent(in), optional :: labels(*)
     if (present(labels)) then
-      step = c_step_labels(trainer%handle, element, rows, c_loc(x), inputs, c_loc(labels), loss)
+      step = c_trainer_step_labels(trainer%handle, element, rows, c_loc(x), inputs, labels, loss)
     else
-      step = c_step_targets(trainer%handle, element, rows, c_loc(x), inputs, c_loc(y), outputs, loss)
+      step = c_trainer_step_targets(trainer%handle, element, rows, c_loc(x), inputs, c_loc(y), &
+                                    outputs, loss)
     end if
   end function

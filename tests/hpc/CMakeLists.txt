@@ -84,20 +84,12 @@ if(MLP_WITH_FORTRAN)
   mlp_add_program_test(fortran.views_cannot_dangle sh -c "${compile}lasting && ! ${compile}plain \
     && ! ${compile}'2*lasting' && ! ${compile}'lasting(:,[1,3])'")
 
-  file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/include/mlp/*.h)
-  set(libraries $<TARGET_FILE:mlp_fortran>)
   if(MLP_WITH_MPI)
-    list(APPEND libraries $<TARGET_FILE:mlp_mpi_fortran>)
     find_package(MPI REQUIRED COMPONENTS Fortran)
     add_executable(test_mpi_fortran mpi_test.f90)
     target_link_libraries(test_mpi_fortran PRIVATE fortran_checks mlp::mlp_mpi_fortran MPI::MPI_Fortran)
     mlp_add_program_test(mpi.fortran ${two_ranks} $<TARGET_FILE:test_mpi_fortran>)
-  else()
-    list(FILTER headers EXCLUDE REGEX /mpi.h$)
   endif()
-  add_test(NAME hpc.fortran.binds_all_of_c COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
-    "-DHEADERS=${headers}" "-DLIBRARIES=${libraries}" -DTYPES=${PROJECT_SOURCE_DIR}/lib/fortran/types.f90
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/bindings.cmake)
 endif()
 
 # An outside program cannot load a sanitized library.
