@@ -14,6 +14,7 @@ if(MLP_WITH_MPI)
   add_library(mlp_tool_mpi MODULE mpi/world.cpp)
   set_target_properties(mlp_tool_mpi PROPERTIES PREFIX "" OUTPUT_NAME tool_mpi
     LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:mlp>/mlp)
+  target_include_directories(mlp_tool_mpi PRIVATE ../lib)
   target_link_libraries(mlp_tool_mpi PRIVATE mlp::mlp_mpi OpenMP::OpenMP_CXX)
   mlp_export_c_api_only(mlp_tool_mpi)
   add_dependencies(mlp_tool mlp_tool_mpi)

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "console.hpp"
+#include "launch.hpp"
 #include "mpi/world.hpp"
 
 namespace mlp::app {
@@ -14,57 +15,42 @@ namespace {
 constexpr const char* kAdvice = "give --no-mpi if each process is to train a model of its own";
 
 const World* world = nullptr;
-// Set once an agreement has told every rank of a failure, after which there is no other.
-bool failure_is_known = false;
 
-// How many processes the launcher says that it started. A launcher inside a Slurm step comes first,
-// and SLURM_NTASKS is no sign: the one process of a batch script has it too.
-int launched_processes() {
-  for (const char* name :
-       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* const value = std::getenv(name)) return std::atoi(value);
-  }
-  return 1;
-}
-
-const World* join_world(int processes) {
+// Null if this process turns out to be alone.
+const World* join_world(const Launch& launch) {
   // The version's text lies in libmlp, beside which the module is installed.
   Dl_info libmlp{};
   dladdr(mlp_version(), &libmlp);
   const std::string path =
       std::filesystem::path(libmlp.dli_fname).replace_filename("mlp/tool_mpi.so");
   void* const module = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  if (module == nullptr && launch.allows_size(1)) return nullptr;
   if (module == nullptr) {
-    fail(MLP_ERROR_ARGUMENT, "started as {} processes, but this mlp has no MPI ({}); {}", processes,
+    fail(MLP_ERROR_ARGUMENT, "started with {}, but this mlp has no MPI ({}); {}", launch.sign,
          dlerror(), kAdvice);
   }
+  // An MPI that does not know the launcher ends the process, with no chance to explain.
+  if (launch.rank == 0) note("Launch:   {}, so starting MPI; {}", launch.sign, kAdvice);
   const World* const joined =
       reinterpret_cast<decltype(&mlp_join_world)>(dlsym(module, "mlp_join_world"))();
-  if (joined->size != processes) {
+  if (!launch.allows_size(joined->size)) {
     fail(MLP_ERROR_ARGUMENT,
-         "started as {} processes, but MPI joins {}: use the launcher of the MPI that mlp was "
-         "built with, or {}",
-         processes, joined->size, kAdvice);
+         "started with {}, but MPI joins {}: use the launcher of the MPI that mlp was built with, "
+         "or {}",
+         launch.sign, joined->size, kAdvice);
   }
-  return joined;
+  return joined->size > 1 ? joined : nullptr;
 }
 
 // Ranks with different arguments are a parameter sweep, not a group.
 void check_same_arguments(const Arguments& arguments) {
   std::string text;
   for (const auto& [name, value] : arguments.all()) text += name + '\0' + value + '\0';
-  const auto digest = static_cast<std::int64_t>(std::hash<std::string>()(text));
+  const auto digest = static_cast<std::int64_t>(std::hash<std::string>()(text) >> 12U);
   const std::int64_t highest = reduce_over_ranks(digest, MLP_MAX);
   if (reduce_over_ranks(digest == highest ? 0 : 1, MLP_MAX) > 0) {
     fail(MLP_ERROR_ARGUMENT, "the ranks were given different arguments; {}", kAdvice);
   }
-}
-
-// Every rank throws with the status of the failure itself, so that all exit alike.
-[[noreturn]] void share_failure(mlp_status status, const std::string& message) {
-  if (!failure_is_known) world->agree(mlp_set_error(status, message.c_str()));
-  const auto cause = world->reduce(status == MLP_ERROR_GROUP ? MLP_OK : status, MLP_MAX);
-  throw client::Error(cause == MLP_OK ? status : static_cast<mlp_status>(cause), message);
 }
 
 }  // namespace
@@ -74,23 +60,22 @@ Flag no_mpi_flag() {
 }
 
 Exit run_on_ranks(const Arguments& arguments, Exit (*command)(const Arguments&)) {
-  const int processes = launched_processes();
-  if (processes <= 1 || arguments.has("--no-mpi")) return command(arguments);
-  world = join_world(processes);
+  const Launch launch = find_launch();
+  if (launch.size != 1 && !arguments.has("--no-mpi")) world = join_world(launch);
+  if (world == nullptr) return command(arguments);
   if (!is_first_rank()) silence_notes();
-  try {
+  Exit exit{};
+  const mlp_status status = world->run([&] {
     check_same_arguments(arguments);
-    note("Group:    {} ranks, each with a share of the rows", processes);
-    const Exit exit = command(arguments);
-    agree_with_ranks();
-    return exit;
-  } catch (const client::Error& error) {
-    share_failure(error.status(), error.what());
-  } catch (const std::bad_alloc&) {
-    share_failure(MLP_ERROR_MEMORY, "out of memory");
-  } catch (const std::exception& error) {
-    share_failure(MLP_ERROR_INTERNAL, error.what());
-  }
+    note("Group:    {} ranks, each with a share of the rows", world->size);
+    exit = command(arguments);
+    return MLP_OK;
+  });
+  if (status == MLP_OK) return exit;
+  // Every rank throws with the status of the failure itself, so that all exit alike.
+  const std::string message = mlp_last_error();
+  const auto cause = reduce_over_ranks(status == MLP_ERROR_GROUP ? MLP_OK : status, MLP_MAX);
+  throw client::Error(cause == MLP_OK ? status : static_cast<mlp_status>(cause), message);
 }
 
 bool is_first_rank() { return world == nullptr || world->rank == 0; }
@@ -103,20 +88,12 @@ table::Request own_share(table::Request request) {
   return request;
 }
 
-void agree_with_ranks() {
-  if (world == nullptr) return;
-  const mlp_status status = world->agree(MLP_OK);
-  failure_is_known = status != MLP_OK;
-  check(status);
-}
-
 std::int64_t reduce_over_ranks(std::int64_t value, mlp_reduction reduction) {
-  agree_with_ranks();
-  return world == nullptr ? value : world->reduce(value, reduction);
+  if (world == nullptr) return value;
+  return static_cast<std::int64_t>(world->combine(static_cast<double>(value), reduction));
 }
 
 client::Trainer trainer_for_ranks(mlp_model* model, const mlp_options* options) {
-  agree_with_ranks();
   return make<client::Trainer>(world == nullptr ? mlp_trainer_create : world->create_trainer, model,
                                options);
 }

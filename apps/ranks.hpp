@@ -16,8 +16,7 @@ bool is_first_rank();
 // Narrows `request` to this rank's share of the rows and of its machine's memory.
 table::Request own_share(table::Request request);
 
-// These are collective. Each throws if another rank has failed since the previous one.
-void agree_with_ranks();
+// These are collective. Each throws if another rank has failed.
 std::int64_t reduce_over_ranks(std::int64_t value, mlp_reduction reduction);
 client::Trainer trainer_for_ranks(mlp_model* model, const mlp_options* options);
 

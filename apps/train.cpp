@@ -174,7 +174,6 @@ Exit train(const Arguments& arguments) {
   mlp_status status = MLP_OK;
   {
     const Watcher watcher(model.get(), trainer.get(), checkpoints, epochs_before);
-    agree_with_ranks();
     start = Clock::now();
     status = (resumes ? mlp_trainer_resume : mlp_trainer_fit)(trainer.get(), data.dataset.get(),
                                                               validation.dataset.get());

@@ -29,7 +29,8 @@ void divide_cores(const cpu_set_t& own, const std::vector<cpu_set_t>& neighbours
     CPU_AND(&cores, &cores, &own);
     return CPU_COUNT(&cores) > 0;
   });
-  omp_set_num_threads(std::max(1, omp_get_num_procs() / std::max(1, static_cast<int>(rivals))));
+  const int threads = std::atoi(mlp_system_info("threads"));
+  omp_set_num_threads(std::max(1, threads / std::max(1, static_cast<int>(rivals))));
 }
 
 }  // namespace
@@ -52,11 +53,11 @@ const mlp::app::World* mlp_join_world() {
   divide_cores(own, neighbours);
   world.memory_budget = std::atoll(mlp_system_info("memory_budget")) / std::ssize(neighbours);
 
-  world.agree = [](mlp_status status) { return mlp_mpi_agree(MPI_COMM_WORLD, status); };
-  world.reduce = [](std::int64_t value, mlp_reduction reduction) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, reduction == MLP_SUM ? MPI_SUM : MPI_MAX,
-                  MPI_COMM_WORLD);
-    return value;
+  // Only doubles go through it.
+  world.reduce = [](void* /*user*/, void* values, std::int64_t count, mlp_type /*type*/,
+                    mlp_reduction reduction) {
+    return MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_DOUBLE,
+                         reduction == MLP_SUM ? MPI_SUM : MPI_MAX, MPI_COMM_WORLD);
   };
   world.create_trainer = [](mlp_model* model, const mlp_options* options, mlp_trainer** trainer) {
     return mlp_mpi_trainer_create(MPI_COMM_WORLD, model, options, trainer);

@@ -2,18 +2,14 @@
 // loading MPI's libraries would take longer than many a command.
 #pragma once
 
-#include <mlp/mlp.h>
-
 #include <cstdint>
+
+#include "client/processes.hpp"
 
 namespace mlp::app {
 
-// All calls are collective over MPI_COMM_WORLD.
-struct World {
-  int rank;
-  int size;
-  mlp_status (*agree)(mlp_status status);
-  std::int64_t (*reduce)(std::int64_t value, mlp_reduction reduction);
+// The ranks of MPI_COMM_WORLD.
+struct World : client::Processes {
   mlp_status (*create_trainer)(mlp_model* model, const mlp_options* options, mlp_trainer** trainer);
   std::int64_t memory_budget;  // this rank's part of its machine's default
 };

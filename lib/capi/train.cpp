@@ -25,14 +25,16 @@ mlp_status status_for(StopReason reason, const Model& model) {
                            .c_str());
 }
 
-// Runs the checks of a call's arguments, so that if one process of a group fails them all do.
-mlp_trainer& checked(mlp_trainer* trainer, const auto& check) {
-  deref(trainer, "trainer").group().together(std::cref(check));
-  return *trainer;
+// Runs the body of a call that every process of the trainer's group makes, as one phase.
+mlp_status collective(mlp_trainer* trainer, const auto& body) {
+  return guarded([&] { deref(trainer, "trainer").group().run(body); });
 }
 
-mlp_trainer& given_rows(mlp_trainer* trainer, const mlp_dataset* dataset, const char* name) {
-  return checked(trainer, [&] { non_null(dataset, name); });
+// A fit or a resume.
+mlp_status run_to_end(mlp_trainer* trainer, const auto& run) {
+  StopReason reason{};
+  const mlp_status status = collective(trainer, [&] { reason = run(); });
+  return status != MLP_OK ? status : guarded([&] { return status_for(reason, trainer->model()); });
 }
 
 void check_batch(const mlp_dataset* batch) {
@@ -41,16 +43,14 @@ void check_batch(const mlp_dataset* batch) {
 
 mlp_status step_on(mlp_trainer* trainer, mlp_type type, Index rows, const void* x, Index inputs,
                    double* loss, const auto& add_answers) {
-  return guarded([&] {
+  return collective(trainer, [&] {
     Rows batch;
-    checked(trainer, [&] {
-      const Model& model = trainer->model();
-      check_count(inputs, model.topology.inputs(), "inputs");
-      check_size(rows, trainer->group().size() > 1 ? 0 : 1, MLP_MAX_ROWS, "the number of rows");
-      batch.count = rows;
-      batch.features = checked_array(type, rows, x, inputs, inputs, "x");
-      add_answers(model, batch);
-    });
+    const Model& model = trainer->model();
+    check_count(inputs, model.topology.inputs(), "inputs");
+    check_size(rows, trainer->group().size() > 1 ? 0 : 1, MLP_MAX_ROWS, "the number of rows");
+    batch.count = rows;
+    batch.features = checked_array(type, rows, x, inputs, inputs, "x");
+    add_answers(model, batch);
     const double mean = trainer->step(nullptr, batch);
     if (loss != nullptr) *loss = mean;
   });
@@ -80,18 +80,13 @@ void mlp_trainer_free(mlp_trainer* trainer) { delete trainer; }
 
 mlp_status mlp_trainer_fit(mlp_trainer* trainer, const mlp_dataset* dataset,
                            const mlp_dataset* validation) {
-  return guarded([&] {
-    const StopReason reason = given_rows(trainer, dataset, "dataset").fit(*dataset, validation);
-    return status_for(reason, trainer->model());
-  });
+  return run_to_end(trainer, [&] { return trainer->fit(deref(dataset, "dataset"), validation); });
 }
 
 mlp_status mlp_trainer_resume(mlp_trainer* trainer, const mlp_dataset* dataset,
                               const mlp_dataset* validation) {
-  return guarded([&] {
-    const StopReason reason = given_rows(trainer, dataset, "dataset").resume(*dataset, validation);
-    return status_for(reason, trainer->model());
-  });
+  return run_to_end(trainer,
+                    [&] { return trainer->resume(deref(dataset, "dataset"), validation); });
 }
 
 mlp_status mlp_trainer_on_epoch(mlp_trainer* trainer, mlp_epoch_callback callback, void* user) {
@@ -117,8 +112,8 @@ mlp_status mlp_trainer_set_checkpoint(mlp_trainer* trainer, const char* path, in
     train::Hooks& hooks = deref(trainer, "trainer").hooks;
     hooks.save_checkpoint = nullptr;
     if (path == nullptr) return;
-    check_size(epochs, 1, std::numeric_limits<Index>::max(), "the number of epochs");
-    trainer->group().together([&] {
+    trainer->group().run([&] {
+      check_size(epochs, 1, std::numeric_limits<Index>::max(), "the number of epochs");
       if (trainer->group().rank() == 0) io::check_output(path, MLP_KIND_MODEL, 0);
     });
     hooks.checkpoint_epochs = epochs;
@@ -155,9 +150,9 @@ const char* mlp_trainer_plan(const mlp_trainer* trainer) {
 }
 
 mlp_status mlp_trainer_step(mlp_trainer* trainer, const mlp_dataset* batch, double* loss) {
-  return guarded([&] {
-    const double mean =
-        checked(trainer, [&] { check_batch(batch); }).step(&batch->schema, batch->rows);
+  return collective(trainer, [&] {
+    check_batch(batch);
+    const double mean = trainer->step(&batch->schema, batch->rows);
     if (loss != nullptr) *loss = mean;
   });
 }
@@ -180,17 +175,15 @@ mlp_status mlp_trainer_step_labels(mlp_trainer* trainer, mlp_type type, int64_t 
 }
 
 mlp_status mlp_trainer_fit_scaling(mlp_trainer* trainer, const mlp_dataset* sample) {
-  return guarded([&] { given_rows(trainer, sample, "sample").fit_scaling(*sample); });
+  return collective(trainer, [&] { trainer->fit_scaling(deref(sample, "sample")); });
 }
 
 mlp_status mlp_trainer_gradient(mlp_trainer* trainer, const mlp_dataset* batch, double* loss,
                                 float* gradient, int64_t count) {
-  return guarded([&] {
-    checked(trainer, [&] {
-      check_count(count, trainer->model().topology.parameter_count(), "parameters");
-      check_batch(batch);
-      non_null(gradient, "gradient");
-    });
+  return collective(trainer, [&] {
+    check_count(count, trainer->model().topology.parameter_count(), "parameters");
+    check_batch(batch);
+    non_null(gradient, "gradient");
     const double objective = trainer->gradient(*batch, gradient);
     if (loss != nullptr) *loss = objective;
   });
@@ -199,8 +192,18 @@ mlp_status mlp_trainer_gradient(mlp_trainer* trainer, const mlp_dataset* batch, 
 mlp_status mlp_trainer_set_group(mlp_trainer* trainer, int rank, int size,
                                  mlp_reduce_callback reduce, void* user) {
   return guarded([&] {
-    if (rank < 0 || rank >= size)
-      fail(MLP_ERROR_ARGUMENT, "there is no rank ", rank, " in a group of ", size);
     deref(trainer, "trainer").set_group({rank, size, non_null(reduce, "reduce"), user});
+  });
+}
+
+mlp_status mlp_group_run(int rank, int size, mlp_reduce_callback reduce, void* user,
+                         mlp_phase_callback phase, void* context) {
+  return guarded([&] {
+    mlp_status status = MLP_OK;
+    train::Group(rank, size, non_null(reduce, "reduce"), user).run([&] {
+      status = non_null(phase, "phase")(context);
+      if (status != MLP_OK && status < MLP_NOT_CONVERGED) fail(status, mlp_last_error());
+    });
+    return status;
   });
 }

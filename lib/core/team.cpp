@@ -4,7 +4,12 @@
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
+#include <cstdlib>
+#include <vector>
+
+#include "core/control_group.hpp"
 #include "core/float_mode.hpp"
 
 namespace mlp {
@@ -13,6 +18,15 @@ namespace {
 // libgomp's pool does not survive a fork: a child that asks for a second thread waits forever.
 std::atomic<bool> forked{false};
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+const Index online_cores = sysconf(_SC_NPROCESSORS_ONLN);
+
+// OpenMP's default ignores a quota on CPU time, under which more threads only stall each other.
+Index quota_cores() {
+  static const Index cores =
+      std::getenv("OMP_NUM_THREADS") == nullptr ? ControlGroups().cores() : Index{MLP_MAX_THREADS};
+  return cores;
+}
 
 using Clock = std::chrono::steady_clock;
 
@@ -38,11 +52,13 @@ class Backoff {
 thread_local Backoff backoff;
 
 // Linux often starts or wakes a thread on its waker's core, and takes tens of milliseconds to move
-// it to an idle one. Barring that core for a moment moves it at once.
+// it to an idle one. Barring that core for a moment moves it at once. A thread that the host or a
+// launcher has bound to some of the cores is left where it is.
 void leave_core(int core) {
   cpu_set_t allowed;
   if (core < 0 || core != sched_getcpu() || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
     return;
+  if (omp_get_proc_bind() != omp_proc_bind_false || CPU_COUNT(&allowed) < online_cores) return;
   cpu_set_t others = allowed;
   CPU_CLR(core, &others);
   if (sched_setaffinity(0, sizeof others, &others) == 0)
@@ -62,7 +78,23 @@ void pause() {
 Index thread_limit(Index requested) {
   if (requested > 0) return requested;
   if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
-  return std::min<Index>({omp_get_max_threads(), omp_get_thread_limit(), MLP_MAX_THREADS});
+  return std::min<Index>(
+      {omp_get_max_threads(), omp_get_thread_limit(), quota_cores(), MLP_MAX_THREADS});
+}
+
+void leave_parents_place() {
+  cpu_set_t inherited;
+  if (sched_getaffinity(0, sizeof inherited, &inherited) != 0) return;
+  cpu_set_t others;
+  CPU_ZERO(&others);
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> cores(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, cores.data());
+    for (const int core : cores) {
+      if (CPU_ISSET(core, &inherited) == 0) CPU_SET(core, &others);
+    }
+  }
+  if (CPU_COUNT(&others) > 0) sched_setaffinity(0, sizeof others, &others);
 }
 
 void insist_on_team() { backoff = {}; }

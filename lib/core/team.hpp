@@ -8,8 +8,13 @@
 
 namespace mlp {
 
-// `requested` if that is not 0; else OpenMP's default, or 1 inside a host's parallel region.
+// `requested` if that is not 0; else OpenMP's default within any quota on CPU time, or 1 inside a
+// host's parallel region.
 Index thread_limit(Index requested);
+
+// For a thread that libmlp has just started. Under OMP_PROC_BIND it inherits its parent's one
+// place, and this gives it OpenMP's other places instead.
+void leave_parents_place();
 
 using Duration = std::chrono::steady_clock::duration;
 

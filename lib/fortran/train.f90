@@ -4,7 +4,7 @@ module mlp_f_train
   implicit none
   private
   public :: mlp_trainer_free, mlp_trainer_on_epoch, mlp_trainer_on_progress
-  public :: mlp_trainer_set_checkpoint, mlp_trainer_gradient, mlp_trainer_set_group
+  public :: mlp_trainer_set_checkpoint, mlp_trainer_gradient, mlp_trainer_set_group, mlp_group_run
 
 contains
 
@@ -83,5 +83,15 @@ contains
     integer, intent(out), optional :: status
     call finish(c_trainer_set_group(trainer%handle, int(rank, c_int), int(size, c_int), &
                                     c_funloc(reduce), user), status)
+  end subroutine
+
+  subroutine mlp_group_run(rank, size, reduce, user, phase, context, status)
+    integer, intent(in) :: rank, size
+    procedure(mlp_reduce_callback) :: reduce
+    procedure(mlp_phase_callback) :: phase
+    type(c_ptr), intent(in) :: user, context
+    integer, intent(out), optional :: status
+    call finish(c_group_run(int(rank, c_int), int(size, c_int), c_funloc(reduce), user, &
+                            c_funloc(phase), context), status)
   end subroutine
 end module

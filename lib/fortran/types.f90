@@ -24,6 +24,10 @@ module mlp_f_types
       integer(c_int64_t), value :: count
       integer(c_int), value :: type, reduction
     end function
+    integer(c_int) function mlp_phase_callback(context) bind(c)
+      import
+      type(c_ptr), value :: context
+    end function
   end interface
 
   ! `handle` is the C pointer, for programs in both languages. Other components are the module's.

@@ -1,4 +1,4 @@
-// The calls of <mlp/mpi.h>. Each local step that can fail is agreed on before the next collective.
+// The calls of <mlp/mpi.h>. Each is one phase of the communicator's group.
 #include <cstdlib>
 
 #include "group.hpp"
@@ -10,7 +10,10 @@ namespace {
 
 template <class Body>
 mlp_status collective(MPI_Comm comm, Body body) noexcept {
-  return status_of([&] { return body(Group(comm)); });
+  return status_of([&] {
+    const Group group(comm);
+    return group.run([&] { return body(group); });
+  });
 }
 
 void check_address(const void* address) {
@@ -21,49 +24,40 @@ void check_address(const void* address) {
 template <class Made, class Make>
 mlp_status create(MPI_Comm comm, typename Made::pointer* handle, Make make) noexcept {
   if (handle != nullptr) *handle = nullptr;
-  return collective(comm, [&](const Group& group) {
-    group.together([&] { check_address(handle); });
-    Made made;
-    const mlp_status status = make(group, made);
-    group.agree(status);
-    *handle = made.release();
-    return status;
+  Made made;
+  const mlp_status status = collective(comm, [&](const Group& group) {
+    check_address(handle);
+    return make(group, made);
   });
+  if (handle != nullptr && (status == MLP_OK || status >= MLP_NOT_CONVERGED))
+    *handle = made.release();
+  return status;
 }
 
 // Fills `copy` with root's `model` on every other rank.
 void distribute(const Group& group, int root, const mlp_model* model, Model& copy) {
-  const bool sends = group.rank() == root;
+  const bool sends = group.rank == root;
   void* saved = nullptr;
   std::size_t size = 0;
-  const mlp_status status = sends ? mlp_model_save_memory(model, &saved, &size) : MLP_OK;
+  if (sends) check(mlp_model_save_memory(model, &saved, &size));
   Owner<void, mlp_free> bytes(saved);
-  group.agree(status);
   group.broadcast(&size, sizeof size, root);
-  group.together([&] {
-    if (!sends) bytes.reset(mlp_alloc(size));
-    if (!bytes) throw std::bad_alloc();
-  });
+  if (!sends) bytes.reset(mlp_alloc(size));
+  if (!bytes) throw std::bad_alloc();
   group.broadcast(bytes.get(), size, root);
-  group.together([&] {
-    if (!sends) copy = make<Model>(mlp_model_load_memory, bytes.get(), size);
-  });
+  if (!sends) copy = make<Model>(mlp_model_load_memory, bytes.get(), size);
 }
 
 Trainer group_trainer(const Group& group, mlp_model* model, const mlp_options* options) {
-  Trainer trainer;
-  group.together([&] { trainer = make<Trainer>(mlp_trainer_create, model, options); });
-  group.together([&] { group.attach(trainer.get()); });
+  auto trainer = make<Trainer>(mlp_trainer_create, model, options);
+  group.attach(trainer.get());
   return trainer;
 }
 
 }  // namespace
 
 mlp_status mlp_mpi_agree(MPI_Comm comm, mlp_status status) {
-  return collective(comm, [&](const Group& group) {
-    group.agree(status);
-    return status;
-  });
+  return collective(comm, [&](const Group& /*group*/) { return status; });
 }
 
 mlp_status mlp_mpi_dataset_open(MPI_Comm comm, const char* path, int64_t memory_budget,
@@ -72,33 +66,29 @@ mlp_status mlp_mpi_dataset_open(MPI_Comm comm, const char* path, int64_t memory_
     const int64_t fair_budget =
         std::atoll(mlp_system_info("memory_budget")) / group.ranks_on_machine();
     const int64_t budget = memory_budget == 0 ? fair_budget : memory_budget;
-    group.together(
-        [&] { share = make<Dataset>(mlp_dataset_open, path, budget, group.rank(), group.size()); });
+    share = make<Dataset>(mlp_dataset_open, path, budget, group.rank, group.size);
     return MLP_OK;
   });
 }
 
 mlp_status mlp_mpi_model_broadcast(MPI_Comm comm, int root, mlp_model** model) {
-  return collective(comm, [&](const Group& group) {
+  Model copy;
+  const mlp_status status = collective(comm, [&](const Group& group) {
     int first_root = root;
     group.broadcast(&first_root, sizeof first_root, 0);
-    group.together([&] {
-      check_address(model);
-      require(root == first_root && root >= 0 && root < group.size(),
-              "root must be a rank of the communicator, and the same everywhere");
-    });
-    Model copy;
+    check_address(model);
+    require(root == first_root && root >= 0 && root < group.size,
+            "root must be a rank of the communicator, and the same everywhere");
     distribute(group, root, *model, copy);
-    if (copy) *model = copy.release();
     return MLP_OK;
   });
+  if (status == MLP_OK && copy) *model = copy.release();
+  return status;
 }
 
 mlp_status mlp_mpi_model_load(MPI_Comm comm, const char* path, mlp_model** model) {
   return create<Model>(comm, model, [&](const Group& group, Model& loaded) {
-    group.together([&] {
-      if (group.rank() == 0) loaded = make<Model>(mlp_model_load, path);
-    });
+    if (group.rank == 0) loaded = make<Model>(mlp_model_load, path);
     distribute(group, 0, loaded.get(), loaded);
     return MLP_OK;
   });
@@ -106,15 +96,14 @@ mlp_status mlp_mpi_model_load(MPI_Comm comm, const char* path, mlp_model** model
 
 mlp_status mlp_mpi_model_save(MPI_Comm comm, const mlp_model* model, const char* path) {
   return collective(comm, [&](const Group& group) {
-    group.agree(group.rank() == 0 ? mlp_model_save(model, path) : MLP_OK);
-    return MLP_OK;
+    return group.rank == 0 ? mlp_model_save(model, path) : MLP_OK;
   });
 }
 
 mlp_status mlp_mpi_train(MPI_Comm comm, const mlp_dataset* share, const mlp_options* options,
                          mlp_model** model) {
   return create<Model>(comm, model, [&](const Group& group, Model& trained) {
-    group.together([&] { trained = make<Model>(mlp_model_create_for, share, options); });
+    trained = make<Model>(mlp_model_create_for, share, options);
     return mlp_trainer_fit(group_trainer(group, trained.get(), nullptr).get(), share, nullptr);
   });
 }

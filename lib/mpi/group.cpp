@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdio>
 
 #include "mailboxes.hpp"
 
@@ -12,8 +11,6 @@ namespace {
 
 // MPI counts in int, so longer arrays go in pieces.
 constexpr std::size_t kPiece = std::size_t{1} << 30U;
-
-using Message = std::array<char, 4096>;
 
 // MPI returns errors only if the host gave the communicator such a handler.
 void check(int code) {
@@ -32,11 +29,9 @@ bool mpi_is_running() {
   return started != 0 && ended == 0;
 }
 
-bool is_error(mlp_status status) { return status != MLP_OK && status < MLP_NOT_CONVERGED; }
-
 // `user` is the communicator's Fortran handle, an integer, so a trainer has nothing of ours to
 // free.
-int reduce(void* user, void* values, int64_t count, mlp_type type, mlp_reduction reduction) {
+int reduce_over(void* user, void* values, int64_t count, mlp_type type, mlp_reduction reduction) {
   MPI_Comm comm = MPI_Comm_f2c(static_cast<MPI_Fint>(reinterpret_cast<std::intptr_t>(user)));
   const bool single = type == MLP_FLOAT32;
   const std::size_t width = single ? sizeof(float) : sizeof(double);
@@ -63,11 +58,15 @@ Group::Group(MPI_Comm comm) : comm_(comm) {
   int joins_two_groups = 0;
   check(MPI_Comm_test_inter(comm, &joins_two_groups));
   require(joins_two_groups == 0, "an intercommunicator cannot be a training group");
-  check(MPI_Comm_rank(comm, &rank_));
-  check(MPI_Comm_size(comm, &size_));
+  check(MPI_Comm_rank(comm, &rank));
+  check(MPI_Comm_size(comm, &size));
+  reduce = reduce_over;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced
+  user = reinterpret_cast<void*>(static_cast<std::intptr_t>(MPI_Comm_c2f(comm)));
 }
 
 int Group::ranks_on_machine() const {
+  agree();
   MPI_Comm machine = MPI_COMM_NULL;
   check(MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine));
   int ranks = 1;
@@ -76,32 +75,17 @@ int Group::ranks_on_machine() const {
   return ranks;
 }
 
-void Group::agree(mlp_status status) const {
-  int first_failed = is_error(status) ? rank_ : size_;
-  check(MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm_));
-  if (first_failed == size_) return;
-
-  Message message{};
-  if (rank_ == first_failed) {
-    std::snprintf(message.data(), message.size(), "rank %d: %s", rank_, mlp_last_error());
-  }
-  broadcast(message.data(), message.size(), first_failed);
-  if (is_error(status)) client::check(status);
-  throw client::Error(MLP_ERROR_GROUP, message.data());
-}
-
-void Group::broadcast(void* bytes, std::size_t size, int root) const {
-  for (std::size_t done = 0; done < size; done += kPiece) {
+void Group::broadcast(void* bytes, std::size_t count, int root) const {
+  agree();
+  for (std::size_t done = 0; done < count; done += kPiece) {
     check(MPI_Bcast(static_cast<std::byte*>(bytes) + done,
-                    static_cast<int>(std::min(kPiece, size - done)), MPI_BYTE, root, comm_));
+                    static_cast<int>(std::min(kPiece, count - done)), MPI_BYTE, root, comm_));
   }
 }
 
 void Group::attach(mlp_trainer* trainer) const {
-  if (size_ > 1 && ranks_on_machine() == size_) add_mailboxes(comm_);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced
-  void* const user = reinterpret_cast<void*>(static_cast<std::intptr_t>(MPI_Comm_c2f(comm_)));
-  client::check(mlp_trainer_set_group(trainer, rank_, size_, reduce, user));
+  if (size > 1 && ranks_on_machine() == size) add_mailboxes(comm_);
+  client::check(mlp_trainer_set_group(trainer, rank, size, reduce, user));
 }
 
 MPI_Comm from_fortran(MPI_Fint comm) {

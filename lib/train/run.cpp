@@ -55,7 +55,7 @@ class Run {
     }
     history_.stop_reason = reason;
     hooks_.stop_requested = false;
-    group_.together([&] { save_checkpoint(); });
+    save_checkpoint();
     return reason;
   }
 
@@ -74,8 +74,7 @@ class Run {
 
   engine::Batches open_batches(Index window, Rows& rows) {
     const Stopwatch stopwatch(trainer_.report.seconds);
-    Window opened;
-    group_.together([&] { opened = windows_.open(history_.epochs(), window); });
+    const Window opened = windows_.open(history_.epochs(), window);
     rows = opened.rows;
     Selection order = opened.order;
     const Index total = group_.sum(order.size());
@@ -85,7 +84,7 @@ class Run {
     const Index steps =
         std::lrint(static_cast<double>(total) / static_cast<double>(size));  // halves to even
     const Index own = ceil_div(size * order.size(), total);
-    group_.together([&] { order = windows_.sample(history_.epochs(), window, steps, own); });
+    order = windows_.sample(history_.epochs(), window, steps, own);
     const Index drawn = group_.sum(own);
     return {order, drawn, steps * drawn};
   }
@@ -99,9 +98,7 @@ class Run {
 
   // One epoch of minibatch steps, or what is left of it.
   StopReason descend(double rate) {
-    kernels::Learnable learnable;
-    group_.together(
-        [&] { learnable = engine::attach_optimizer(settings_, state_.latest, state_); });
+    const kernels::Learnable learnable = engine::attach_optimizer(settings_, state_.latest, state_);
     Index earlier = 0;  // batches in earlier windows
     for (Index window = 0; window < windows_.count(); ++window) {
       Rows rows;
@@ -139,8 +136,7 @@ class Run {
     std::fill(gradient.begin(), gradient.end(), 0.0F);
     double loss = 0;
     for (Index window = 0; window < windows_.count(); ++window) {
-      Window opened;
-      group_.together([&] { opened = windows_.open(0, window); });
+      const Window opened = windows_.open(0, window);
       loss += trainer_.add_gradient(data_.training.feed(opened.rows), opened.order,
                                     data_.training.total, point, gradient);
     }
@@ -225,8 +221,7 @@ class Run {
 
   // Runs a callback, and returns whether any process wants to stop.
   bool wants_stop(const std::function<bool()>& callback) const {
-    bool stop = false;
-    group_.together([&] { stop = callback() || hooks_.stop_requested; });
+    const bool stop = callback() || hooks_.stop_requested;
     return group_.max(stop ? 1 : 0) > 0;
   }
 

@@ -35,15 +35,12 @@ Index Trainer::bind_batch(const Schema* schema, const Rows& batch) {
     fail(MLP_ERROR_ARGUMENT, "one batch cannot tell balanced class_weights: give them as numbers");
   }
   weighting_.classes = model_.settings.class_weights.given;
-  const auto check = [&] {
-    binding_ = bind(shape_of(model_), {or_unnamed(schema), batch.features.columns,
-                                       batch.targets.columns, batch.classes});
-    if (schema == nullptr) binding_.features = {};
-    check_answers({model_, or_unnamed(schema), binding_, batch});
-    if (!binding_.features.is_direct())
-      encoded_.resize(engine::kEncodedRows * model_.topology.inputs());
-  };
-  group_.together(std::ref(check));
+  binding_ = bind(shape_of(model_), {or_unnamed(schema), batch.features.columns,
+                                     batch.targets.columns, batch.classes});
+  if (schema == nullptr) binding_.features = {};
+  check_answers({model_, or_unnamed(schema), binding_, batch});
+  if (!binding_.features.is_direct())
+    encoded_.resize(engine::kEncodedRows * model_.topology.inputs());
   const Index total = group_.sum(batch.count);
   if (total == 0) fail(MLP_ERROR_DATA, "the batch has no rows");
   return total;
@@ -51,7 +48,8 @@ Index Trainer::bind_batch(const Schema* schema, const Rows& batch) {
 
 // A NaN among the features always reaches the loss, so only then are they searched.
 void Trainer::explain_bad_loss(const Schema* schema, const Rows& batch) const {
-  group_.together([&] { check_features({model_, or_unnamed(schema), binding_, batch}); });
+  check_features({model_, or_unnamed(schema), binding_, batch});
+  group_.agree();  // the bad features may be another process's
   fail(MLP_ERROR_DIVERGED,
        "training diverged: the loss of this batch is not finite. Lower the learning rate, or scale "
        "the data");

@@ -112,11 +112,9 @@ Split split_rows(const Model& model, const Subset& all, std::span<const Index> c
 double mean_loss(const Subset& subset, const Model& model, const Parameters& parameters,
                  const Group& group) {
   double sum = 0;
-  group.together([&] {
-    subset.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index /*first*/) {
-      sum += engine::sum_losses(feed, rows, parameters.data(), engine::objective_of(model, true),
-                                model.settings.threads);
-    });
+  subset.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index /*first*/) {
+    sum += engine::sum_losses(feed, rows, parameters.data(), engine::objective_of(model, true),
+                              model.settings.threads);
   });
   return group.sum(sum) / static_cast<double>(subset.total);
 }

@@ -45,8 +45,7 @@ kernels::Moments find_moments(const Subset& subset, Side side, Index width) {
 }
 
 Statistics survey(const Subset& subset, Side side, Index width, const Group& group) {
-  kernels::Moments moments;
-  group.together([&] { moments = find_moments(subset, side, width); });
+  const kernels::Moments moments = find_moments(subset, side, width);
   const auto count = static_cast<double>(std::max<Index>(1, subset.count()));
   const double share = static_cast<double>(subset.count()) / static_cast<double>(subset.total);
   const auto local_mean = [&](Index i) { return moments.shift[i] + moments.sum[i] / count; };
@@ -145,18 +144,16 @@ void fit_fills(Model& model, const Subset& training, const Group& group) {
   if (columns.empty()) return;
 
   std::vector<double> tallies(size);
-  group.together([&] {
-    training.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index /*first*/) {
-      for (Index i = 0; i < rows.size(); ++i) {
-        for (const auto& [column, at] : columns) {
-          const ColumnMap::Entry& entry = entries[column];
-          const double value = entry.translate(feed.rows.features.at(rows[i], entry.column));
-          if (!std::isfinite(value)) continue;
-          if (entry.categories.empty()) tallies[at] += value;
-          tallies[at + (entry.categories.empty() ? 1 : static_cast<Index>(value))] += 1;
-        }
+  training.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index /*first*/) {
+    for (Index i = 0; i < rows.size(); ++i) {
+      for (const auto& [column, at] : columns) {
+        const ColumnMap::Entry& entry = entries[column];
+        const double value = entry.translate(feed.rows.features.at(rows[i], entry.column));
+        if (!std::isfinite(value)) continue;
+        if (entry.categories.empty()) tallies[at] += value;
+        tallies[at + (entry.categories.empty() ? 1 : static_cast<Index>(value))] += 1;
       }
-    });
+    }
   });
   group.reduce(tallies, MLP_SUM);
   for (const auto& [column, at] : columns) {
@@ -215,8 +212,7 @@ void fit_scaling(Model& model, const Subset& training, const Statistics& inputs,
 
 std::vector<double> class_weights(const Model& model, const Subset& training, const Group& group) {
   if (!model.settings.class_weights.balanced) return model.settings.class_weights.given;
-  std::vector<Index> counts;
-  group.together([&] { counts = check_and_count(training, model.classes()); });
+  const std::vector<Index> counts = check_and_count(training, model.classes());
   std::vector<double> weights(counts.begin(), counts.end());
   group.reduce(weights, MLP_SUM);
   const double even = static_cast<double>(training.total) / static_cast<double>(model.classes());
@@ -228,12 +224,11 @@ void normalise_weights(Subset& subset, std::vector<double> class_weights, const 
   subset.weighting = {std::move(class_weights), 1};
   const bool weighted = subset.feed(subset.dataset().rows).is_weighted();
   double sum = weighted ? 0 : static_cast<double>(subset.count());
-  group.together([&] {
-    if (!weighted) return;
+  if (weighted) {
     subset.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index /*first*/) {
       for (Index i = 0; i < rows.size(); ++i) sum += feed.weight_of(rows[i]);
     });
-  });
+  }
   sum = group.sum(sum);
   if (sum == 0)
     fail(MLP_ERROR_DATA, "all ", subset.total, " training or validation rows have a weight of 0");

@@ -21,6 +21,7 @@ void about_validation(const std::function<void()>& work) {
   try {
     work();
   } catch (const Error& error) {
+    if (error.status() == MLP_ERROR_GROUP) throw;
     fail(error.status(), "validation data: ", error.what());
   }
 }
@@ -76,20 +77,19 @@ void Trainer::adopt_names(const Dataset& dataset) {
 
 RunData Trainer::choose_rows(const Dataset& dataset, const Dataset* validation) {
   std::optional<RunData> data;
-  group_.together([&] {
-    Subset all = rows_that_count(model_, dataset);
-    const std::vector<Index> counts = check_and_count(all, model_.classes());
-    if (validation == nullptr && *model_.settings.validation > 0) {
-      Split split = split_rows(model_, all, counts, *model_.settings.validation, group_.rank());
-      data.emplace(RunData{std::move(split.training), std::move(split.validation)});
-    } else {
-      data.emplace(RunData{std::move(all), std::nullopt});
-    }
-    if (validation == nullptr) return;
+  Subset all = rows_that_count(model_, dataset);
+  const std::vector<Index> counts = check_and_count(all, model_.classes());
+  if (validation == nullptr && *model_.settings.validation > 0) {
+    Split split = split_rows(model_, all, counts, *model_.settings.validation, group_.rank());
+    data.emplace(RunData{std::move(split.training), std::move(split.validation)});
+  } else {
+    data.emplace(RunData{std::move(all), std::nullopt});
+  }
+  if (validation != nullptr) {
     about_validation([&] {
       check_and_count(data->validation.emplace(rows_that_count(model_, *validation)), 0);
     });
-  });
+  }
   if (validation == nullptr && data->validation && group_.sum(data->validation->count()) == 0)
     data->validation.reset();
   return std::move(*data);
@@ -159,11 +159,9 @@ RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation, bool
 
 StopReason Trainer::fit(const Dataset& dataset, const Dataset* validation) {
   const RunData data = prepare(dataset, validation, false);
-  group_.together([&] {
-    model_.history = {};
-    model_.state = {};
-    model_.state.latest = model_.parameters;
-  });
+  model_.history = {};
+  model_.state = {};
+  model_.state.latest = model_.parameters;
   model_.state.training_rows = report.training_rows;
   model_.state.validation_rows = report.validation_rows;
   model_.state.validation_mark = report.validation_mark;
@@ -181,19 +179,20 @@ void Trainer::fit_scaling(const Dataset& sample) {
   }
   adopt_names(sample);
   align_group();
-  std::optional<Subset> all;
-  group_.together([&] { check_and_count(all.emplace(rows_that_count(model_, sample)), 0); });
-  check_has_rows(*all, group_, "sample");
-  fit_fills(model_, *all, group_);
-  all->bind_again();
-  train::fit_scaling(model_, *all, survey_inputs(model_, *all, group_), group_);
+  Subset all = rows_that_count(model_, sample);
+  check_and_count(all, 0);
+  check_has_rows(all, group_, "sample");
+  fit_fills(model_, all, group_);
+  all.bind_again();
+  train::fit_scaling(model_, all, survey_inputs(model_, all, group_), group_);
 }
 
 engine::Outcome Trainer::teach(engine::Lesson& lesson) {
   lesson.rank = group_.rank();
   if (group_.size() > 1) {
     lesson.group_sum = &group_sum_;
-    group_.together([&] { learner_.prepare(lesson); });
+    learner_.prepare(lesson);
+    group_.agree();
   }
   const engine::Outcome outcome = learner_.run(lesson);
   if (outcome.halt == engine::Halt::group_failed) fail_exchange();

@@ -1,6 +1,7 @@
 #include "train/windows.hpp"
 
 #include "core/random.hpp"
+#include "core/team.hpp"
 
 namespace mlp::train {
 namespace {
@@ -46,17 +47,15 @@ Windows::Windows(const Subset& subset, const Settings& settings, const Group& gr
         std::max<Index>(1, ceil_div(std::ssize(blocks_), window_rows(dataset) / longest(blocks_)));
   }
   count_ = group.max(count_);
-  group.together([&] {
-    if (!dataset.stream && count_ > 1) {
-      blocks_ =
-          list_blocks(dataset, std::max<Index>(1, dataset.rows.count / (count_ * kLeastBlocks)));
-    }
-    const Index capacity = ceil_div(std::ssize(blocks_), count_) * longest(blocks_);
-    for (Slot& slot : slots_) {
-      if (copies()) slot.store.emplace(dataset.rows, capacity);
-      slot.order.reserve(capacity);
-    }
-  });
+  if (!dataset.stream && count_ > 1) {
+    blocks_ =
+        list_blocks(dataset, std::max<Index>(1, dataset.rows.count / (count_ * kLeastBlocks)));
+  }
+  const Index capacity = ceil_div(std::ssize(blocks_), count_) * longest(blocks_);
+  for (Slot& slot : slots_) {
+    if (copies()) slot.store.emplace(dataset.rows, capacity);
+    slot.order.reserve(capacity);
+  }
 }
 
 void Windows::fill(Slot& slot, Index number) const {
@@ -92,7 +91,10 @@ Window Windows::open(Index epoch, Index window) {
   }
   if (!copies()) return {subset_.dataset().rows, Selection::of(slot.order)};
   ahead_number_ = number + 1;
-  ahead_ = std::async(std::launch::async, [this, number] { fill(slots_[1], number + 1); });
+  ahead_ = std::async(std::launch::async, [this, number] {
+    leave_parents_place();
+    fill(slots_[1], number + 1);
+  });
   return {slot.store->rows(), Selection::of(slot.order)};
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "client/processes.hpp"
 #include "hpc/short_run.hpp"
 #include "support/scratch.hpp"
 
@@ -241,6 +242,34 @@ TEST_F(Ranks, AllReturnFromAFailedRun) {
   if (rank == 0) ok(mlp_trainer_on_epoch(trainer.get(), remove_folder, path.data()));
   expect_failure(mlp_trainer_fit(trainer.get(), share.get(), nullptr), 0, MLP_ERROR_FILE,
                  "file.h5");
+}
+
+// The last rank fails before each collective call in turn, and once inside one.
+TEST_F(Ranks, AllLeaveAPhaseWhereverOneFails) {
+  mlp::client::Processes group{rank, size};
+  group.reduce = [](void*, void* values, int64_t count, mlp_type, mlp_reduction reduction) {
+    return MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_DOUBLE,
+                         reduction == MLP_SUM ? MPI_SUM : MPI_MAX, MPI_COMM_WORLD);
+  };
+  const Dataset share = equal_share();
+  for (int place = 0; place < 5; ++place) {
+    const auto fails_at = [&](int here) { return here == place && rank == size - 1; };
+    const auto pass = [&](int here) {
+      if (fails_at(here)) throw mlp::client::Error(MLP_ERROR_ARGUMENT, "dataset");
+    };
+    const mlp_status status = group.run([&] {
+      const Model model = make_model(kInputs, kOutputs, short_run());
+      pass(0);
+      const Trainer trainer = group_trainer(model);
+      pass(1);
+      ok(mlp_trainer_fit(trainer.get(), fails_at(2) ? nullptr : share.get(), nullptr));
+      pass(3);
+      EXPECT_EQ(group.combine(1, MLP_SUM), size);
+      pass(4);
+      return MLP_OK;
+    });
+    expect_failure(status, size - 1, MLP_ERROR_ARGUMENT, "dataset");
+  }
 }
 
 TEST_F(Ranks, RefuseToDisagreeOnTheRun) {

@@ -80,4 +80,20 @@ TEST_F(Launched, SeparateCopiesTrainOnlyWhenAskedFor) {
   EXPECT_TRUE(fails(on(1, "env -u OMPI_COMM_WORLD_SIZE PMI_SIZE=2 " + sweep), 2, "MPI joins 1"));
 }
 
+TEST_F(Launched, ALauncherThatGivesOnlyTheRankStillMakesOneGroup) {
+  const std::string train = "mlp train data/iris.csv --epochs 2 -o m.h5";
+  const support::Outcome joined = run(on(2, "env -u OMPI_COMM_WORLD_SIZE " + train));
+  EXPECT_EQ(count(joined.err, "2 ranks") + count(joined.err, "Saved:"), 2) << joined.err;
+  EXPECT_EQ(count(run(on(1, "env -u OMPI_COMM_WORLD_SIZE " + train)).err, "ranks"), 0);
+  EXPECT_TRUE(fails(on(1, "env -u OMPI_COMM_WORLD_SIZE PALS_RANKID=1 " + train), 2, "MPI joins 1"));
+}
+
+TEST_F(Launched, ACommandInAnInteractiveSlurmShellIsAlone) {
+  const std::string slurm =
+      "SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0 SLURM_PTY_PORT=1 SLURM_TASK_PID=$$ ";
+  const std::string train = "mlp train data/iris.csv --epochs 2 -o m.h5 && true";
+  for (const char* plugin : {"", "PMI_SIZE=4 ", "PMIX_RANK=0 PMIX_NAMESPACE=slurm.pmix.7.0 "})
+    EXPECT_EQ(count(run(plugin + slurm + train).err, "MPI"), 0);
+}
+
 }  // namespace

@@ -772,5 +772,12 @@ module mlp_c
       integer(c_int), value :: rank, size
       type(c_funptr), value :: reduce
     end function
+    integer(c_int) function c_group_run(rank, size, reduce, user, phase, context) bind(c, &
+        name='mlp_group_run')
+      import
+      integer(c_int), value :: rank, size
+      type(c_funptr), value :: reduce, phase
+      type(c_ptr), value :: user, context
+    end function
   end interface
 end module

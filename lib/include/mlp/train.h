@@ -94,6 +94,13 @@ typedef int (*mlp_reduce_callback)(void *user, void *values, int64_t count, mlp_
 MLP_API mlp_status mlp_trainer_set_group(mlp_trainer *trainer, int rank, int size,
                                          mlp_reduce_callback reduce, void *user);
 
+/* Runs `phase` on each process of such a group, and returns its status. If it returns an error on
+ * some, the others get MLP_ERROR_GROUP from this call, or from the collective call of libmlp that
+ * they have reached inside it. `phase` must return an error as soon as such a call fails. */
+typedef mlp_status (*mlp_phase_callback)(void *context);
+MLP_API mlp_status mlp_group_run(int rank, int size, mlp_reduce_callback reduce, void *user,
+                                 mlp_phase_callback phase, void *context);
+
 #ifdef __cplusplus
 }
 #endif
