@@ -1,5 +1,7 @@
 #include "checkpoints.hpp"
 
+#include <sys/stat.h>
+
 #include <filesystem>
 
 #include "console.hpp"
@@ -22,6 +24,14 @@ bool is_unfinished(const mlp_model* model) {
 bool is_present(const std::string& path) {
   std::error_code absent;
   return std::filesystem::exists(path, absent);
+}
+
+// Differs after each save to `path`, and is empty if no file is there.
+std::string version_of(const std::string& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return "";
+  return fmt::format("{} {} {} {}", file.st_ino, file.st_size, file.st_mtim.tv_sec,
+                     file.st_mtim.tv_nsec);
 }
 
 // m.checkpoint.h5 for m.h5, or m.checkpoint2.h5 and so on if other runs have left theirs there.
@@ -67,6 +77,7 @@ Checkpoints::Checkpoints(const Arguments& arguments, const mlp_model* start)
     periodic_ = is_temporary_ ? beside : output_;
   }
   if (!is_first_rank()) return;
+  version_ = version_of(periodic_);
   const std::vector<std::string> inputs{
       arguments.text("DATA"), arguments.text("--labels"), arguments.text("--validation"),
       arguments.text("--validation-labels"), arguments.text("--from")};
@@ -83,10 +94,19 @@ void Checkpoints::save(const mlp_model* model, const std::string& path) {
   const Clock::time_point start = saved_at_ = Clock::now();
   if (is_first_rank()) check(mlp_model_save_ex(model, path.c_str(), flags_));
   save_seconds_ = seconds_since(start);
-  holds_this_run_ = holds_this_run_ || path == periodic_;
+  if (path != periodic_) return;
+  holds_this_run_ = true;
+  version_ = version_of(periodic_);
 }
 
-void Checkpoints::save_periodic(const mlp_model* model) { save(model, periodic_); }
+void Checkpoints::save_periodic(const mlp_model* model) {
+  if (is_first_rank() && is_present(periodic_) && version_of(periodic_) != version_) {
+    periodic_ = name_beside(output_, "");
+    is_temporary_ = true;
+    holds_this_run_ = false;
+  }
+  save(model, periodic_);
+}
 
 const std::string& Checkpoints::save_unfinished(const mlp_model* model) {
   save_periodic(model);
@@ -96,7 +116,7 @@ const std::string& Checkpoints::save_unfinished(const mlp_model* model) {
 const std::string& Checkpoints::save_finished(const mlp_model* model) {
   save(model, output_);
   std::error_code ignored;
-  if (is_first_rank() && is_temporary_ && holds_this_run_)
+  if (is_first_rank() && is_temporary_ && holds_this_run_ && version_of(periodic_) == version_)
     std::filesystem::remove(periodic_, ignored);
   return output_;
 }

@@ -13,6 +13,7 @@ std::vector<Flag> checkpoint_flags();
 
 // Where and when a run is saved. Until it has ended well, a run never writes over the model of an
 // earlier one: if the output exists, checkpoints go to a file beside it, which the end removes.
+// They move aside in the same way if another run saves under their name meanwhile.
 class Checkpoints {
  public:
   // Throws unless all of the files may be written. `start` is the model that the run continues,
@@ -32,6 +33,7 @@ class Checkpoints {
 
   std::string output_;
   std::string periodic_;
+  std::string version_;  // of the file at `periodic_`, as this run found or left it
   int flags_;
   std::optional<int> every_;
   bool is_temporary_ = false;  // whether `periodic_` is ours to remove

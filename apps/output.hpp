@@ -24,7 +24,8 @@ bool same_file(const std::string& one, const std::string& other);
 void guard_output(const std::string& path, mlp_file_kind kind, int flags,
                   const std::vector<std::string>& inputs);
 
-// Bytes for the file at `path`, which changes only at commit(); for stdout if `path` is empty.
+// Bytes for the file at `path`, which changes only at commit(); for stdout if `path` is empty. The
+// first write throws if they would replace a file of another kind without MLP_FILE_FORCE.
 class OutputFile {
  public:
   OutputFile(const std::string& path, int flags);
@@ -32,6 +33,8 @@ class OutputFile {
   void commit();
 
  private:
+  std::string path_;
+  std::string replaced_;  // the start of the old file, until the first write
   client::Output file_;
 };
 

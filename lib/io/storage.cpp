@@ -41,7 +41,15 @@ std::shared_ptr<FileStorage> FileStorage::open(const std::string& path) {
   if (!file.is_open() || fstat(file.get(), &status) != 0) fail_with_errno("cannot open");
   if (S_ISDIR(status.st_mode)) fail(MLP_ERROR_FILE, "cannot open: it is a folder");
   if (!S_ISREG(status.st_mode)) fail(MLP_ERROR_FILE, "cannot read HDF5 from a pipe or a device");
-  return std::make_shared<FileStorage>(std::move(file));
+  auto storage = std::make_shared<FileStorage>(std::move(file));
+  storage->modified_ = status.st_mtim;
+  return storage;
+}
+
+bool FileStorage::was_touched() const {
+  struct stat status {};
+  if (fstat(file_.get(), &status) != 0) fail_with_errno("cannot read");
+  return status.st_mtim.tv_sec != modified_.tv_sec || status.st_mtim.tv_nsec != modified_.tv_nsec;
 }
 
 Index FileStorage::size() const {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <ctime>
 #include <memory>
 #include <span>
 #include <string>
@@ -58,6 +59,8 @@ class Storage {
   [[nodiscard]] virtual Index size() const = 0;
   // Fills all of `bytes` or throws.
   virtual void read(Index offset, std::span<std::byte> bytes) const = 0;
+  // Whether someone may have written to it since it was opened for reading.
+  [[nodiscard]] virtual bool was_touched() const { return false; }
 };
 
 class WritableStorage : public Storage {
@@ -77,9 +80,11 @@ class FileStorage final : public WritableStorage {
   void read(Index offset, std::span<std::byte> bytes) const override;
   void write(Index offset, std::span<const std::byte> bytes) override;
   void resize(Index size) override;
+  [[nodiscard]] bool was_touched() const override;
 
  private:
   Descriptor file_;
+  std::timespec modified_{};  // when it was opened
 };
 
 // The caller's bytes.

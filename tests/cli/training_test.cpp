@@ -160,6 +160,16 @@ TEST_F(Train, AnUnfinishedRunLeavesTheEarlierModel) {
   EXPECT_FALSE(exists("m.checkpoint2.h5"));
 }
 
+TEST_F(Train, AnUnfinishedRunLeavesAModelThatWasSavedMeanwhile) {
+  const Outcome outcome =
+      shell(": >log; " + kEndless + "-o m.h5 2>log & until grep -q ^epoch log || ! kill -0 $!; " +
+            "do sleep 0.01; done; " + kIris + "--epochs 1 -o m.h5; kill $!; wait $!");
+  EXPECT_EQ(outcome.code, 128 + SIGTERM);
+  EXPECT_STREQ(mlp_model_stop_reason(load("m.h5").get()), "epoch_limit");
+  EXPECT_STREQ(mlp_model_stop_reason(load("m.checkpoint.h5").get()), "stopped");
+  EXPECT_THAT(read("log"), HasSubstr("--resume m.checkpoint.h5"));
+}
+
 TEST_F(Train, AnotherRunsCheckpointAndOtherFilesAreLeftAlone) {
   run(kIris + "--epochs 2 -o m.h5 && cp m.h5 m.checkpoint.h5 && cp data/iris.csv other.csv");
   run(kIris + "--epochs 3 --checkpoint-every 1 -o m.h5");

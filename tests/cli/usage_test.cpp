@@ -64,6 +64,29 @@ TEST_F(Tool, OutputsAreRefusedBeforeTheWork) {
   EXPECT_TRUE(fails("mlp predict m.h5 rows.csv >/dev/full", 3, "cannot write"));
 }
 
+TEST_F(Tool, OnlyAFileOfTheSameKindIsReplacedWithoutForce) {
+  run("mlp train data/iris.csv --epochs 1 -o m.h5 && mlp train data/digits.csv --epochs 1 -o d.h5");
+  run("mlp train data/diabetes.csv --epochs 1 -o r.h5");
+  const std::vector<std::string> commands{
+      "export m.h5", "report m.h5", "predict m.h5 data/iris.csv", "predict r.h5 data/diabetes.csv",
+      "convert data/iris.csv"};
+  for (const std::string& command : commands) {
+    const std::string name = command.starts_with("convert") ? "own.h5" : "own";
+    const std::string line = std::string("mlp ").append(command).append(" -o ").append(name);
+    for (const std::string own :
+         {"int main() {}\n", "<!DOCTYPE html>\n<p>Notes", "time,p_in,p_out\n0,1,2\n"}) {
+      write(name, own);
+      EXPECT_TRUE(fails(line, 2, "--force")) << line;
+      EXPECT_EQ(read(name), own);
+    }
+    run(line + " --force");
+    run(line);
+  }
+  EXPECT_TRUE(fails("mlp export m.h5 -o m.onnx && mlp report m.h5 -o m.onnx", 2, "--force"));
+  run("mlp predict m.h5 data/iris.csv -o p.csv && mlp predict d.h5 data/digits.csv -o p.csv");
+  run("echo log >log && mlp predict m.h5 data/iris.csv -o /dev/stdout >>log");
+}
+
 TEST_F(Tool, PredictWritesOneRowForEachAndNeverGuesses) {
   write("rows.csv", "size,age,colour,y\n1,5,red,0.5\n2,NA,blue,1.5\n3,7,red,2.5\n4,9,blue,3.5\n");
   run("mlp train rows.csv" + kFit);

@@ -29,6 +29,11 @@ foreach(build pthread serial)
   endif()
 endforeach()
 
+# libmlp's own threads: the team and the reader of streamed rows.
+mlp_add_gtest_program(threads test_reference mlp_objects)
+mlp_add_program_test(threads test_threads)
+mlp_add_program_test(threads.bound ${CMAKE_COMMAND} -E env OMP_PROC_BIND=true $<TARGET_FILE:test_threads>)
+
 add_library(guest_job SHARED guest_job.c)
 target_link_libraries(guest_job PRIVATE mlp::mlp m)
 add_executable(plugin_host plugin_host.c)

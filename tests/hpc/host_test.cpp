@@ -11,6 +11,7 @@
 #include <csignal>
 #include <functional>
 #include <future>
+#include <thread>
 
 #include "hpc/short_run.hpp"
 #include "support/scratch.hpp"
@@ -139,6 +140,26 @@ TEST_P(Host, ForkedChildRepeatsItsParent) {
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
+}
+
+TEST(Fork, AChildLoadsAModelWhileAnotherThreadDoes) {
+  const Scratch scratch;
+  const std::string path = scratch.path("model.h5");
+  ok(mlp_model_save(make_model(kInputs, kOutputs, short_run()).get(), path.c_str()));
+  const std::jthread loader([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) make<Model>(mlp_model_load, path.c_str());
+  });
+  for (int trial = 0; trial < 20; ++trial) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(20);
+      mlp_model* model = nullptr;
+      _exit(mlp_model_load(path.c_str(), &model));
+    }
+    int status = -1;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    ASSERT_EQ(status, 0);
+  }
 }
 
 herr_t count_hdf5_error(hid_t /*stack*/, void* count) { return ++*static_cast<int*>(count); }

@@ -164,6 +164,42 @@ TEST_F(Foreign, NetcdfIsUnpackedAndMasked) {
   EXPECT_EQ(listing().find("dimension"), std::string::npos);
 }
 
+TEST_F(Foreign, NetcdfRangesKeepEveryValidCell) {
+  file->array("percent", H5T_STD_I16LE, {4}, {-1, 0, 1000, 1001});
+  file->set("percent", "scale_factor", H5T_IEEE_F32LE, {0.1});
+  file->set("percent", "valid_range", H5T_IEEE_F32LE, {0, 100});
+  file->array("tenths", H5T_STD_I16LE, {2}, {3, 4});
+  file->set("tenths", "scale_factor", H5T_IEEE_F64LE, {0.1});
+  file->set("tenths", "valid_max", H5T_IEEE_F64LE, {0.3});
+  file->array("surface", H5T_STD_U16LE, {3}, {7499, 7500, 15000});
+  file->set("surface", "scale_factor", H5T_IEEE_F32LE, {0.02});
+  file->set("surface", "valid_range", H5T_IEEE_F64LE, {7500, 65535});
+  file->array("bytes", H5T_STD_I8LE, {4}, {0, 127, -128, -1});
+  file->set("bytes", "valid_range", H5T_STD_I16LE, {0, 255});
+  file->array("signed", H5T_STD_I8LE, {2}, {-100, 100});
+  file->set("signed", "valid_range", H5T_STD_I16LE, {-200, 200});
+  EXPECT_EQ(read("percent"), "f64 (4) nan 0 100 nan");
+  EXPECT_EQ(read("tenths"), "f64 (2) 0.30000000000000004 nan");
+  EXPECT_EQ(read("surface"), "f64 (3) nan 150 300");
+  EXPECT_EQ(read("bytes"), "f32 (4) 0 127 128 255");
+  EXPECT_EQ(read("signed"), "f32 (2) -100 100");
+}
+
+TEST_F(Foreign, NetcdfTextMarksGapsOnlyIfItIsNumbers) {
+  for (const char* marker : {"N/A", "", "none", "-9, 1.e20f", "1.0D20"}) {
+    const std::string array = std::string("x") + std::to_string(std::strlen(marker));
+    file->array(array, H5T_IEEE_F32LE, {3}, {-9, 1, 1e20});
+    file->set(array, "missing_value", marker);
+  }
+  file->array("unknown", H5T_STD_I16LE, {1}, {1});
+  file->set("unknown", "scale_factor", "see the manual");
+  for (const char* array : {"x3", "x0", "x4"})
+    EXPECT_EQ(read(array), "f32 (3) -9 1 100000002004087734272");
+  EXPECT_EQ(read("x10"), "f32 (3) nan 1 nan");
+  EXPECT_EQ(read("x6"), "f32 (3) -9 1 nan");
+  EXPECT_TRUE(refused("unknown", MLP_ERROR_FORMAT, "scale_factor"));
+}
+
 TEST_F(Foreign, MatlabArraysGetMatlabsShape) {
   const hid_t user_block = H5Pcreate(H5P_FILE_CREATE);
   H5Pset_userblock(user_block, 512);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <sstream>
 
 #include "core/names.hpp"
 
@@ -16,18 +17,28 @@ bool is_netcdf_variable(const Node& array) {
          array.at("/").has_attribute("_NCProperties") || array.at("/").has_attribute("_nc3_strict");
 }
 
-// Some writers give a number as text.
+// Some writers give numbers as text, such as "-999, -888" or "1.e20f". Other text, such as "N/A",
+// matches no number and gives none.
 std::vector<double> numbers_of(const Node& array, const std::string& name) {
   if (!array.has_attribute(name)) return {};
   const Values attribute(array, name);
   if (!attribute.is_text()) return attribute.numbers<double>();
-  const auto text = attribute.single<std::string>();
-  if (folded(text) == "nan") return {};
-  try {
-    return {parse_real(text)};
-  } catch (const Error& error) {
-    fail(MLP_ERROR_FORMAT, attribute.place(), ": ", error.what());
+  std::vector<double> numbers;
+  for (std::string text : attribute.texts()) {
+    std::ranges::replace(text, ',', ' ');
+    std::istringstream words(folded(text));
+    for (std::string word; words >> word;) {
+      if (word == "nan") continue;
+      if (word.ends_with('f')) word.pop_back();
+      std::ranges::replace(word, 'd', 'e');  // Fortran's exponent
+      try {
+        numbers.push_back(parse_real(word));
+      } catch (const Error&) {
+        return {};
+      }
+    }
   }
+  return numbers;
 }
 
 double number_of(const Node& array, const std::string& name, double absent) {
@@ -36,6 +47,22 @@ double number_of(const Node& array, const std::string& name, double absent) {
     fail(MLP_ERROR_FORMAT, "attribute ", name, " of ", array.path(), " has several values");
   }
   return numbers.empty() ? absent : numbers.front();
+}
+
+// Without this number the stored values would mean something else, so it cannot be passed over.
+double packing_number(const Node& array, const std::string& name, double absent) {
+  if (!array.has_attribute(name)) return absent;
+  if (numbers_of(array, name).empty() && folded(text_attribute(array, name)) != "nan")
+    fail(MLP_ERROR_FORMAT, "attribute ", name, " of ", array.path(), " is not a number");
+  return number_of(array, name, absent);
+}
+
+// The type of the first of these attributes that there is, or nothing.
+std::string type_of(const Node& array, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (array.has_attribute(name)) return Values(array, name).type_name();
+  }
+  return "";
 }
 
 // What NetCDF leaves in the unwritten parts of a variable without _FillValue. For bytes it is an
@@ -55,10 +82,14 @@ class Packing {
   explicit Packing(const Values& array) : type_(array.number_type()) {
     const Node& node = array.node();
     const bool single = array.type_class() == H5T_FLOAT && type_ == MLP_FLOAT32;
-    if (H5Tget_class(array.type()) == H5T_INTEGER &&
-        folded(text_attribute(node, "_Unsigned")) == "true") {
+    scale_ = packing_number(node, "scale_factor", 1);
+    offset_ = packing_number(node, "add_offset", 0);
+    unpacks_to_float_ = type_ != MLP_FLOAT64 &&
+                        type_of(node, {"scale_factor", "add_offset"}) == "float32" &&
+                        type_of(node, {"add_offset", "scale_factor"}) == "float32";
+    read_valid_range(array);
+    if (is_unsigned(array))
       wrap_ = std::ldexp(1.0, static_cast<int>(8 * H5Tget_size(array.type())));
-    }
     // A double of 1e20 or -999.9 is meant to match the float nearest to it.
     const auto as_stored = [&](double value) {
       const bool narrows = single && std::abs(value) <= std::numeric_limits<float>::max();
@@ -73,11 +104,14 @@ class Packing {
     std::erase_if(missing_, [](double value) { return std::isnan(value); });
     std::transform(missing_.begin(), missing_.end(), missing_.begin(), as_stored);
 
-    scale_ = number_of(node, "scale_factor", 1);
-    offset_ = number_of(node, "add_offset", 0);
-    read_valid_range(array);
-    lowest_ = as_stored(lowest_);
-    highest_ = as_stored(highest_);
+    if (range_is_unpacked_) {
+      // Packing moves a value by up to half a step, which must not take it out of the range.
+      lowest_ -= std::abs(scale_) / 2;
+      highest_ += std::abs(scale_) / 2;
+    } else {
+      lowest_ = as_stored(lowest_);
+      highest_ = as_stored(highest_);
+    }
     if (scales()) type_ = MLP_FLOAT64;
     if (changes_values() && type_ == MLP_UINT8) type_ = MLP_FLOAT32;
   }
@@ -92,7 +126,7 @@ class Packing {
   void unpack(std::span<Real> values) const {
     for (Real& value : values) {
       const double stored = unwrapped(value);
-      const double meant = scales() ? stored * scale_ + offset_ : stored;
+      const double meant = scales() ? unpacked(stored) : stored;
       const double judged = range_is_unpacked_ ? meant : stored;
       bool absent = judged < lowest_ || judged > highest_;
       for (const double marker : missing_) absent |= stored == marker;
@@ -106,6 +140,21 @@ class Packing {
     return value < 0 && value > -kInfinity ? value + wrap_ : value;
   }
 
+  // The result has the type of scale_factor: in float32, 1000 x 0.1 is exactly 100.
+  [[nodiscard]] double unpacked(double stored) const {
+    if (!unpacks_to_float_) return stored * scale_ + offset_;
+    return static_cast<float>(stored) * static_cast<float>(scale_) + static_cast<float>(offset_);
+  }
+
+  // The classic data model has only signed integers. It marks unsigned ones with an attribute, and
+  // unsigned bytes also with a valid range past 127.
+  [[nodiscard]] bool is_unsigned(const Values& array) const {
+    const std::string mark = folded(text_attribute(array.node(), "_Unsigned"));
+    if (!mark.empty()) return mark == "true" && array.type_class() == H5T_INTEGER;
+    return array.type_name() == "int8" && !range_is_unpacked_ && highest_ > 127 && highest_ < 256 &&
+           (lowest_ >= 0 || lowest_ == -kInfinity);
+  }
+
   void read_valid_range(const Values& array) {
     const Node& node = array.node();
     lowest_ = number_of(node, "valid_min", -kInfinity);
@@ -114,12 +163,13 @@ class Packing {
       lowest_ = range.front();
       highest_ = range.back();
     }
-    // The range should be in packed units. Where it is real and the data are not, as in NOAA's
-    // reanalyses, it is in the units of the result.
-    for (const char* name : {"valid_min", "valid_max", "valid_range"}) {
-      range_is_unpacked_ |= array.type_class() == H5T_INTEGER && node.has_attribute(name) &&
-                            Values(node, name).type_class() == H5T_FLOAT;
-    }
+    // The range is in packed units, unless it has the type of scale_factor, as in NOAA's
+    // reanalyses, or a fraction that no packed integer has.
+    if (!scales() || array.type_class() != H5T_INTEGER) return;
+    const std::string type = type_of(node, {"valid_range", "valid_min", "valid_max"});
+    range_is_unpacked_ =
+        (type.starts_with("float") && type == type_of(node, {"scale_factor", "add_offset"})) ||
+        std::trunc(lowest_) != lowest_ || std::trunc(highest_) != highest_;
   }
 
   mlp_type type_;
@@ -128,6 +178,7 @@ class Packing {
   double lowest_ = -kInfinity;
   double highest_ = kInfinity;
   bool range_is_unpacked_ = false;
+  bool unpacks_to_float_ = false;
   double scale_ = 1;
   double offset_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "io/hdf5/hdf5.hpp"
 
+#include <pthread.h>
+
 #include <cfenv>
 #include <exception>
 #include <limits>
@@ -44,22 +46,26 @@ class HostState {
   void* handler_data_ = nullptr;
 };
 
+thread_local int lock_depth = 0;
 // The mutex guards the rest.
-std::recursive_mutex mutex;
-int lock_depth = 0;
+std::mutex mutex;
 HostState host_state;
 std::exception_ptr deferred_error;
 
+// A fork waits until no thread is inside HDF5, or the child would find it locked for ever.
+[[maybe_unused]] const int fork_watch =
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+
 void lock() {
+  if (lock_depth++ > 0) return;
   mutex.lock();
-  if (lock_depth++ == 0) host_state.put_aside();
+  host_state.put_aside();
 }
 
 void unlock() {
-  if (--lock_depth == 0) {
-    deferred_error = nullptr;
-    host_state.restore();
-  }
+  if (--lock_depth > 0) return;
+  deferred_error = nullptr;
+  host_state.restore();
   mutex.unlock();
 }
 

@@ -1,5 +1,6 @@
 #include "io/hdf5/row_reader.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include "io/hdf5/fletcher32.hpp"
@@ -21,12 +22,17 @@ RowReader::RowReader(Values array, hid_t memory_type, Range wanted)
       memory_type_(memory_type),
       row_bytes_(saturated_product(std::span(array.shape()).subspan(1),
                                    static_cast<Index>(H5Tget_size(memory_type)))),
-      block_rows_(chunk_rows_for(array.shape().front(), std::max<Index>(1, row_bytes_))) {
+      block_rows_(chunk_rows_for(array.shape().front(), std::max<Index>(1, row_bytes_))),
+      storage_(array.node().file()->storage) {
   if (wanted.empty() || at_place(place_, [&] { return locate_blocks(array, wanted); })) {
-    storage_ = array.node().file()->storage;
+    checksums_ = std::vector<std::atomic<Index>>(addresses_.size());
   } else {
     indirect_.emplace(std::move(array));
   }
+}
+
+void RowReader::check_untouched() const {
+  if (storage_->was_touched()) fail(MLP_ERROR_FILE, "the file was changed while it was being read");
 }
 
 bool RowReader::locate_blocks(const Values& array, Range wanted) {
@@ -63,17 +69,24 @@ void RowReader::read_block(Index block, std::byte* to) const {
   Checksum stored{};
   storage_->read(address, data);
   storage_->read(address + std::ssize(data), stored);
-  if (stored != fletcher32(data)) {
+  const bool is_whole = stored == fletcher32(data);
+  const Index checksum = Index{std::bit_cast<std::uint32_t>(stored)} + 1;
+  std::atomic<Index>& earlier = checksums_[block - first_block_];
+  if (is_whole && earlier == checksum) return;
+  check_untouched();
+  if (!is_whole || earlier != 0) {
     fail(MLP_ERROR_FORMAT, "the file is damaged: the block from row ", block * block_rows_,
          " on fails its checksum");
   }
+  earlier = checksum;
 }
 
 void RowReader::read(Range rows, void* to) const {
   if (rows.empty()) return;
   if (indirect_) {
     const Hdf5Lock lock;
-    return indirect_->read_rows(rows, memory_type_, to);
+    indirect_->read_rows(rows, memory_type_, to);
+    return check_untouched();
   }
   at_place(place_, [&] {
     Bytes partial;
