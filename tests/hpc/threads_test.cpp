@@ -125,9 +125,11 @@ class Streamed : public testing::Test {
 };
 
 TEST_F(Streamed, RowsInOrderTrainAsTheyDoInMemory) {
-  const Settings by_row =
-      settings |
-      Settings{{"order", "sequential"}, {"batch", "1"}, {"optimizer", "sgd"}, {"epochs", "1"}};
+  const Settings by_row = settings | Settings{{"order", "sequential"},
+                                              {"validation", "0"},
+                                              {"batch", "1"},
+                                              {"optimizer", "sgd"},
+                                              {"epochs", "1"}};
   EXPECT_LT(relative_error(predict(train(open(), by_row), problem.x),
                            predict(train(problem.regression(), by_row), problem.x)),
             kRounding);
