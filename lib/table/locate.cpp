@@ -204,6 +204,34 @@ void by_position(const mlp_model* model, const Source& source, const Positions& 
   places.features = columns;
 }
 
+// A model's columns are fixed, so a flag that would change them is refused, not passed over.
+void check_flags_fit(const mlp_model* model, const Source& source, const Request& request,
+                     Purpose purpose, const Places& places) {
+  const auto refuse = [&](const char* flag, const Positions& columns, const char* reason) {
+    if (columns.empty()) return;
+    fail(MLP_ERROR_ARGUMENT, "{} cannot change the columns of a model that exists: {} {}", flag,
+         source.column(columns.front()).title(), reason);
+  };
+  const Positions ignored = source.select(request.ignore, "--ignore");
+  for (const Positions* used : {&places.features, &places.targets, &places.weight})
+    refuse("--ignore", without(*used, without(*used, ignored)), "is one that it uses");
+  if (purpose != Purpose::train) return;
+  if (const Positions given = source.select(request.features, "--features"); !given.empty()) {
+    refuse("--features", without(places.features, given), "is one that it uses");
+    refuse("--features", without(without(without(given, ignored), places.features), places.targets),
+           "is not among them");
+  }
+  const mlp_schema* const schema = mlp_model_schema(model);
+  Positions numbers;
+  for (Index at = 0; at < std::ssize(places.features); ++at) {
+    if (mlp_schema_columns(schema) == 0 || mlp_schema_categories(schema, at) == 0)
+      numbers.push_back(places.features[at]);
+  }
+  refuse("--categorical",
+         without(numbers, without(numbers, source.select(request.categorical, "--categorical"))),
+         "is a number to it");
+}
+
 }  // namespace
 
 Index column_count(const mlp_model* model) {
@@ -268,6 +296,7 @@ Places locate(const mlp_model* model, const Source& source, const Request& reque
     fail(MLP_ERROR_ARGUMENT, "{} is one of the model's features, not its target",
          source.column(without(places.targets, own).front()).title());
   }
+  check_flags_fit(model, source, request, purpose, places);
   return places;
 }
 

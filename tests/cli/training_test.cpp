@@ -132,6 +132,17 @@ TEST_F(Train, ResumingEndsAsAnUninterruptedRunDoes) {
   EXPECT_EQ(run(train + "--from m.h5 --epochs 3 -o tuned.h5 --json").number("epochs"), 3);
 }
 
+TEST_F(Train, FlagsCannotChangeTheColumnsOfAModelThatExists) {
+  run(kIris + "--ignore 1 --epochs 1 -o m.h5");
+  for (const char* start : {"--from m.h5 ", "--resume m.h5 "}) {
+    const std::string again = kIris + start + "--epochs 2 -o next.h5 ";
+    run(again + "--ignore 1");
+    run(again + "--features 2-4");
+    for (const char* flag : {"--ignore 2", "--features 2,3", "--features 1-4", "--categorical 2"})
+      EXPECT_TRUE(fails(again + flag, 2, "cannot change the columns")) << flag;
+  }
+}
+
 TEST_F(Train, EachSignalSavesARunThatResumesExactly) {
   const std::string flags = "--schedule constant --dropout 0.1 ";
   for (const auto& [name, number] :
