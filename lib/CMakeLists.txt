@@ -9,8 +9,8 @@ target_include_directories(mlp_objects PUBLIC . include)
 target_compile_features(mlp_objects PUBLIC cxx_std_20)
 target_compile_definitions(mlp_objects PRIVATE MLP_VERSION="${PROJECT_VERSION}")
 include(../cmake/OpenBLAS.cmake)
-file(GLOB blas_sources blas/*.cpp)
-set_source_files_properties(${blas_sources} PROPERTIES INCLUDE_DIRECTORIES ${MLP_OPENBLAS_INCLUDE_DIR}
+target_include_directories(mlp_objects SYSTEM PRIVATE ${MLP_OPENBLAS_INCLUDE_DIR})
+set_source_files_properties(blas/library.cpp PROPERTIES
   COMPILE_DEFINITIONS "MLP_OPENBLAS_FOLDER=\"${openblas_folder}\";MLP_OPENBLAS_SONAME=\"${openblas_soname}\"")
 target_link_libraries(mlp_objects PUBLIC ${MLP_DEPENDENCIES})
 # Only the formulas decide what is fused, so that every compiler rounds alike.

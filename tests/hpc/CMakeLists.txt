@@ -18,6 +18,7 @@ foreach(setting OMP_THREAD_LIMIT=1 OMP_DYNAMIC=true OMP_MAX_ACTIVE_LEVELS=0 OMP_
 endforeach()
 add_library(other_cblas SHARED other_cblas.c)
 mlp_add_gtest_program(blas other_cblas mlp_objects)
+target_compile_definitions(test_blas PRIVATE MLP_OPENBLAS_LIBRARY="${MLP_OPENBLAS_LIBRARY}")
 mlp_add_program_test(blas test_blas)
 foreach(build pthread serial)
   cmake_path(SET folder NORMALIZE ${MLP_OPENBLAS_LIBRARY}/../../openblas-${build})

@@ -2,6 +2,7 @@
 // program that also links another CBLAS.
 #include "blas/blas.hpp"
 
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -148,20 +149,34 @@ std::vector<float> square(Matrix<float>& a, Index n) {
   return c;
 }
 
-// Each product outlasts a time slice, so that the threads are inside OpenBLAS together.
+void set_openblas_threads(int threads) {
+  void* const library = dlopen(MLP_OPENBLAS_LIBRARY, RTLD_LAZY);
+  reinterpret_cast<void (*)(int)>(dlsym(library, "openblas_set_num_threads"))(threads);
+}
+
+// Each thread multiplies until all have begun, so nearly all lose their core inside OpenBLAS.
 TEST(Blas, ServesMoreThreadsThanOpenBlasHasBuffers) {
-  constexpr Index kOrder = 640;
-  constexpr int kThreads = 200;
+  if (blas::threading() == "openmp") set_openblas_threads(64);  // and so hold 64 buffers
+  constexpr Index kOrder = 400;
+  constexpr int kThreads = 256;
   Matrix<float> a(kOrder, kOrder);
   const std::vector<float> expected = square(a, kOrder);
-  std::latch start(kThreads);
+  testing::internal::CaptureStderr();
+  std::latch made(kThreads);
+  std::latch begun(kThreads);
   std::vector<std::jthread> threads(kThreads);
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
-      start.arrive_and_wait();
-      EXPECT_EQ(std::memcmp(square(a, kOrder).data(), expected.data(), 4 * expected.size()), 0);
+      made.arrive_and_wait();
+      begun.count_down();
+      do {
+        EXPECT_EQ(std::memcmp(square(a, kOrder).data(), expected.data(), 4 * expected.size()), 0);
+      } while (!begun.try_wait());
     });
   }
+  threads.clear();
+  // OpenBLAS warns when it runs out of buffers. It then corrupts the heap, which may not show.
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
 TEST(Blas, LeavesNoWorkToOtherThreads) {
