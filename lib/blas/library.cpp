@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 #include <omp.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 #include <vector>
 
@@ -41,8 +43,16 @@ void find_routines(void* handle, const std::string& type, Routines<T>& routines)
   find(handle, type + "potrs_", routines.potrs);
 }
 
+// By `ulimit -v`, `ulimit -d` or strict overcommit.
+bool memory_is_capped() {
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) return true;
+  }
+  return std::ifstream("/proc/sys/vm/overcommit_memory").get() == '2';
+}
+
 // Whether that many buffers would take at most half of the memory that the process may still map.
-// Asking the kernel covers `ulimit -v`, `ulimit -d` and strict overcommit alike.
 bool has_room_for(Index buffers) {
   const auto bytes = static_cast<std::size_t>(2 * buffers * kBufferBytes);
   void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
@@ -66,7 +76,7 @@ Index threads_at_load() {
 // loaded, LD_LIBRARY_PATH, the folder that libmlp was built with, and the system's default.
 void* open_library() {
   if (void* handle = dlopen(MLP_OPENBLAS_SONAME, RTLD_LAZY | RTLD_NOLOAD)) return handle;
-  if (const Index buffers = threads_at_load() + 1; !has_room_for(buffers)) {
+  if (const Index buffers = threads_at_load() + 1; memory_is_capped() && !has_room_for(buffers)) {
     fail(MLP_ERROR_MEMORY, "its buffers would take ", buffers * kBufferBytes >> 20U,
          " MB, more than half of what this process may map; raise `ulimit -v` or lower "
          "OMP_NUM_THREADS");
@@ -138,8 +148,7 @@ Library load() try {
 
   const Index cores = omp_get_num_procs();
   library.most_callers = callers_allowed_by(library);
-  constexpr Index kBeyondAnyCap = Index{1} << 16U;  // 16 TB
-  if (!has_room_for(kBeyondAnyCap))
+  if (memory_is_capped())
     library.most_callers = reserve_buffers(handle, std::min(library.most_callers, cores));
   library.serves_all_cores =
       library.threading != Threading::serial && library.most_callers >= cores;

@@ -158,7 +158,7 @@ void set_openblas_threads(int threads) {
 TEST(Blas, ServesMoreThreadsThanOpenBlasHasBuffers) {
   if (blas::threading() == "openmp") set_openblas_threads(64);  // and so hold 64 buffers
   constexpr Index kOrder = 400;
-  constexpr int kThreads = 256;
+  constexpr int kThreads = 300;
   Matrix<float> a(kOrder, kOrder);
   const std::vector<float> expected = square(a, kOrder);
   testing::internal::CaptureStderr();
@@ -169,9 +169,9 @@ TEST(Blas, ServesMoreThreadsThanOpenBlasHasBuffers) {
     thread = std::jthread([&] {
       made.arrive_and_wait();
       begun.count_down();
-      do {
+      for (int round = 0; round < 3 || !begun.try_wait(); ++round) {
         EXPECT_EQ(std::memcmp(square(a, kOrder).data(), expected.data(), 4 * expected.size()), 0);
-      } while (!begun.try_wait());
+      }
     });
   }
   threads.clear();
