@@ -8,10 +8,13 @@
 #include <cmath>
 #include <cstring>
 #include <ctime>
+#include <future>
 #include <latch>
 #include <numeric>
 #include <random>
 #include <thread>
+
+#include "blas/library.hpp"
 
 extern "C" int other_cblas_calls();
 
@@ -177,6 +180,16 @@ TEST(Blas, ServesMoreThreadsThanOpenBlasHasBuffers) {
   threads.clear();
   // OpenBLAS warns when it runs out of buffers. It then corrupts the heap, which may not show.
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+TEST(Blas, AdmitsNoMoreCallersThanItsLimit) {
+  const Index limit = blas::library().most_callers;
+  EXPECT_EQ(limit == 1, blas::threading() == "serial");
+  std::vector<blas::Call> inside(limit);
+  auto late = std::async(std::launch::async, [] { const blas::Call call; });
+  EXPECT_EQ(late.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
+  inside.clear();
+  late.get();
 }
 
 TEST(Blas, LeavesNoWorkToOtherThreads) {
