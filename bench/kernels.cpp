@@ -42,7 +42,7 @@ void multiply(benchmark::State& state, const Shape& shape, bool own) {
                              false};
     if (!own) {
       kernels::multiply_blas(product, shape.columns);
-    } else if (shape.columns < kLineFloats) {
+    } else if (shape.columns < kLineValues) {
       product.columns = 0;
       kernels::multiply_thin(product, shape.columns);
     } else if (shape.zeros == 0) {
@@ -69,7 +69,7 @@ int main(int argc, char** argv) {
   }
   for (const Index units : {1, 2, 3, 4, 8, 10, 16, 32, 48, 64}) {
     for (const Index inputs : {4, 16, 64}) {
-      if (units < kLineFloats && inputs < 64) continue;
+      if (units < kLineValues && inputs < 64) continue;
       shapes.push_back({"narrow", 64, inputs, units});
       shapes.push_back({"narrow", inputs, 64, units, true});
     }

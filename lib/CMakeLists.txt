@@ -1,8 +1,18 @@
 # One set of objects makes both libraries, and the unit tests link it to reach the internals.
 # Each module's sources are the .cpp files of its folder.
-set(modules core blas formulas data model kernels engine train io capi)
+set(modules core blas formulas data network model plan kernels engine train io capi)
 list(TRANSFORM modules APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+
+# The kernels and the engine are compiled once more, for float64; core/real.hpp explains it.
+file(GLOB real_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kernels/*.cpp engine/*.cpp)
+list(REMOVE_ITEM real_sources kernels/machine.cpp kernels/moments.cpp)
+foreach(source IN LISTS real_sources)
+  file(CONFIGURE OUTPUT float64/${source} CONTENT "#define MLP_IN_FLOAT64\n#include <${source}>\n")
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/float64/${source})
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/float64/${source} PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # it takes the source for a header
+endforeach()
 
 add_library(mlp_objects OBJECT ${sources})
 target_include_directories(mlp_objects PUBLIC . include)

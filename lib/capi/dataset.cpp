@@ -20,6 +20,7 @@ void set_answers(mlp_dataset* dataset, const ArrayView& targets, const int32_t* 
   if (rows.classes != classes || rows.targets.columns != targets.columns) {
     dataset->schema.targets.clear();
     dataset->schema.classes.clear();
+    rows.derivatives = {};
   }
   rows.targets = targets;
   rows.labels = labels;
@@ -72,6 +73,22 @@ mlp_status mlp_dataset_set_weights(mlp_dataset* dataset, mlp_type type, const vo
   });
 }
 
+mlp_status mlp_dataset_set_derivatives(mlp_dataset* dataset, mlp_type type, const void* derivatives,
+                                       int64_t targets, int64_t columns) {
+  return guarded([&] {
+    Rows& rows = changeable_rows(dataset);
+    if (rows.targets.columns == 0)
+      fail(MLP_ERROR_ARGUMENT, "derivatives need targets: set those first");
+    if (targets != rows.targets.columns || columns != rows.features.columns) {
+      fail(MLP_ERROR_DATA, "each row's derivatives have the shape (", targets, ", ", columns,
+           "), but the dataset has ", rows.targets.columns, " targets and ", rows.features.columns,
+           " columns");
+    }
+    rows.derivatives = checked_array(type, rows.count, derivatives, targets * columns,
+                                     targets * columns, "derivatives");
+  });
+}
+
 mlp_status mlp_dataset_set_schema(mlp_dataset* dataset, const mlp_schema* schema) {
   return guarded([&] {
     const Rows& rows = rows_of(dataset);
@@ -99,6 +116,23 @@ int64_t mlp_dataset_targets(const mlp_dataset* dataset) {
 
 int mlp_dataset_type(const mlp_dataset* dataset) {
   return accessor([&] { return static_cast<int>(rows_of(dataset).features.type); });
+}
+
+int mlp_dataset_has_derivatives(const mlp_dataset* dataset) {
+  return accessor([&] { return rows_of(dataset).derivatives.columns > 0 ? 1 : 0; });
+}
+
+mlp_status mlp_dataset_read_derivatives(const mlp_dataset* dataset, int64_t first, int64_t rows,
+                                        double* derivatives) {
+  return guarded([&] {
+    const Index entries = rows_of(dataset).derivatives.columns;
+    if (entries == 0) fail(MLP_ERROR_ARGUMENT, "the dataset has no derivatives");
+    dataset->for_each_piece(
+        checked_range(*dataset, first, rows), [&](const Rows& piece, Index start) {
+          widen(piece.derivatives, piece.count,
+                non_null(derivatives, "derivatives") + (start - first) * entries);
+        });
+  });
 }
 
 const mlp_schema* mlp_dataset_schema(const mlp_dataset* dataset) {

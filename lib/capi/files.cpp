@@ -101,14 +101,15 @@ mlp_status mlp_dataset_open(const char* path, int64_t memory_budget, int share, 
 mlp_status mlp_predictions_save(const mlp_model* model, const mlp_dataset* dataset,
                                 const char* path, int flags, int threads, int64_t* nan_rows) {
   return guarded([&] {
-    const Index outputs = deref(model, "model").topology.outputs();
-    const auto predict = [&](Range rows, double* values, int32_t* classes) {
-      const mlp_status status = mlp_predict_dataset(model, dataset, rows.begin, rows.size(), values,
-                                                    outputs, classes, threads);
+    const Network& network = network_of(model);
+    const auto predict = [&](Range rows, const io::PredictionBuffers& to) {
+      const mlp_status status = mlp_predict_dataset_ex(
+          model, dataset, rows.begin, rows.size(), to.values, network.outputs(), to.classes,
+          to.spread, to.jacobian, to.hessian, network.inputs(), threads);
       if (status != MLP_OK && status != MLP_NAN_ROWS) fail(status, mlp_last_error());
     };
     const Index rows = deref(dataset, "dataset").rows.count;
-    const Index missed = io::save_predictions(*model, rows, predict, checked_path(path), flags);
+    const Index missed = io::save_predictions(network, rows, predict, checked_path(path), flags);
     if (nan_rows != nullptr) *nan_rows = missed;
     if (missed > 0) fail(MLP_NAN_ROWS, missed, " of ", rows, " rows have no finite prediction");
   });

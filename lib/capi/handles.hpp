@@ -7,6 +7,8 @@
 #include <type_traits>
 
 #include "core/error.hpp"
+#include "core/float_mode.hpp"
+#include "data/source.hpp"
 #include "model/model.hpp"
 #include "model/options.hpp"
 
@@ -20,7 +22,11 @@ struct mlp_model : mlp::Model {
 
 namespace mlp::capi {
 
-// mlp_schema stays incomplete, because a handle may point at the member of a model or a dataset.
+// mlp_graph and mlp_schema stay incomplete, because a handle may point at a member of another.
+inline const Graph* unwrap(const mlp_graph* handle) {
+  return reinterpret_cast<const Graph*>(handle);
+}
+inline Graph* unwrap(mlp_graph* handle) { return reinterpret_cast<Graph*>(handle); }
 inline const Schema* unwrap(const mlp_schema* handle) {
   return reinterpret_cast<const Schema*>(handle);
 }
@@ -35,6 +41,7 @@ mlp_status record_current_error() noexcept;
 // Runs the body of a call that returns a status. The body returns one too, or nothing.
 template <class Body>
 mlp_status guarded(Body&& body) noexcept {
+  const CallFloatMode float_mode;
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
       body();
@@ -126,6 +133,20 @@ inline Range checked_range(const Dataset& dataset, Index first, Index rows) {
          " from row ", first, " on");
   }
   return {first, first + rows};
+}
+
+inline const Network& network_of(const mlp_model* model) { return deref(model, "model").network; }
+
+inline const Node& node_of_kind(const Graph& graph, Index index, mlp_node_kind kind) {
+  const Node& node = item(graph.nodes(), index, "node");
+  if (node.kind != kind)
+    fail(MLP_ERROR_ARGUMENT, "node ", index, " is of the kind ", name_of(node.kind), ", not ",
+         name_of(kind));
+  return node;
+}
+
+inline void copy_out(std::span<const double> values, double* to, const char* name) {
+  if (!values.empty()) std::copy(values.begin(), values.end(), non_null(to, name));
 }
 
 inline const Options& or_none(const mlp_options* options) {

@@ -1,113 +1,103 @@
-#include "capi/handles.hpp"
-#include "engine/inference.hpp"
-#include "train/metrics.hpp"
+#include "capi/arrays.hpp"
 
 using namespace mlp;
 using namespace mlp::capi;
 
-struct mlp_metrics : train::Metrics {
-  explicit mlp_metrics(train::Metrics metrics) : Metrics(std::move(metrics)) {}
-};
-
 namespace {
 
+const engine::Engine& engine_of(const Model& model) {
+  return engine::engine_for(model.network.precision());
+}
+
+int32_t* class_array(const Model& model, Index rows, int32_t* classes) {
+  if (model.network.classes() == 0)
+    fail(MLP_ERROR_ARGUMENT, "a ", name_of(model.network.task), " model predicts no single class");
+  return rows > 0 ? non_null(classes, "classes") : classes;
+}
+
+void check_is_ensemble(const Model& model) {
+  if (!model.network.graph.has(MLP_NODE_MEAN))
+    fail(MLP_ERROR_ARGUMENT, "only an ensemble has a spread: set the option members");
+}
+
+[[gnu::always_inline]] inline mlp_status predict(const mlp_model* model, Index rows,
+                                                 mlp_type x_type, const void* x, Index inputs,
+                                                 Index x_stride, mlp_type y_type, void* y,
+                                                 Index outputs, Index y_stride, int threads) {
+  return guarded([&]() __attribute__((always_inline)) {
+    const ArrayView from = input_array(model, rows, x_type, x, inputs, x_stride);
+    check_count(outputs, model->network.outputs(), "outputs");
+    if (y_type == MLP_UINT8)
+      fail(MLP_ERROR_ARGUMENT, "the type of y must be MLP_FLOAT32 or MLP_FLOAT64");
+    const MutableArray to = checked_array(y_type, rows, y, outputs, y_stride, "y");
+    if (rows > 1) check_overlap(rows, {{from, "x"}}, {{to, "y"}});
+    return status_for(engine_of(*model).predict_arrays(model->network, rows, from, to,
+                                                       execution_for(*model, threads)),
+                      rows);
+  });
+}
+
 template <class T>
-constexpr mlp_type kType = std::is_same_v<T, float> ? MLP_FLOAT32 : MLP_FLOAT64;
-
-[[gnu::noinline]] mlp_status report_nan_rows(Index nan_rows, Index rows) {
-  return mlp_set_error(
-      MLP_NAN_ROWS,
-      concat(nan_rows, " of ", rows,
-             " rows have no prediction: an input is NaN, "
-             "infinite, missing or of an unknown category, or so large that the result overflows")
-          .c_str());
-}
-
-mlp_status status_for(Index nan_rows, Index rows) {
-  return nan_rows == 0 ? MLP_OK : report_nan_rows(nan_rows, rows);
-}
-
-[[gnu::always_inline]] inline ArrayView input_array(const mlp_model* model, Index rows,
-                                                    mlp_type type, const void* x, Index inputs,
-                                                    Index stride) {
-  check_count(inputs, deref(model, "model").topology.inputs(), "inputs");
-  check_size(rows, 1, MLP_MAX_ROWS, "the number of rows");
-  return checked_array(type, rows, x, inputs, stride, "x");
-}
-
-engine::Feed feed_of(const Model& model, Index rows, const ArrayView& x) {
-  static const Binding direct;
-  Rows given;
-  given.count = rows;
-  given.features = x;
-  return {model, direct, given};
-}
-
-[[gnu::always_inline]] inline MutableArray output_array(const Model& model, Index rows,
-                                                        mlp_type type, void* y, Index outputs,
-                                                        Index stride) {
-  check_count(outputs, model.topology.outputs(), "outputs");
-  if (type == MLP_UINT8)
-    fail(MLP_ERROR_ARGUMENT, "the type of y must be MLP_FLOAT32 or MLP_FLOAT64");
-  return checked_array(type, rows, y, outputs, stride, "y");
-}
-
-int32_t* class_array(const Model& model, int32_t* classes) {
-  if (model.classes() == 0)
-    fail(MLP_ERROR_ARGUMENT, "a ", name_of(model.task()), " model predicts no single class");
-  return non_null(classes, "classes");
-}
-
-Index checked_threads(int threads) {
-  check_size(threads, 0, MLP_MAX_THREADS, "the number of threads");
-  return threads;
-}
-
-// The Jacobian, or with `v` its product with that.
-template <class T>
-mlp_status differentiate(const mlp_model* model, Index rows, const T* x, Index inputs,
-                         std::optional<const T*> v, T* y, Index outputs, T* result) {
+mlp_status predict_spread(const mlp_model* model, Index rows, const T* x, Index inputs, T* y,
+                          Index outputs, T* spread) {
   return guarded([&] {
     const ArrayView from = input_array(model, rows, kType<T>, x, inputs, inputs);
-    const MutableArray values =
-        output_array(*model, y == nullptr ? 0 : rows, kType<T>, y, outputs, outputs);
-    const ArrayView vectors =
-        v ? checked_array<const void>(kType<T>, rows, *v, outputs, outputs, "v") : ArrayView{};
-    const MutableArray derivatives{non_null(result, v ? "result" : "jacobian"), kType<T>, inputs,
-                                   inputs};
-    return status_for(
-        engine::differentiate(feed_of(*model, rows, from), vectors, values, derivatives), rows);
+    check_count(outputs, model->network.outputs(), "outputs");
+    check_is_ensemble(*model);
+    engine::Predictions to{result_array(y, outputs)};
+    to.spread = result_array(rows > 0 ? non_null(spread, "spread") : spread, outputs);
+    check_overlap(rows, {{from, "x"}}, {{to.values, "y"}, {to.spread, "spread"}});
+    return status_for(engine_of(*model).predict(engine::plain_source(model->network, rows, from),
+                                                to, execution_for(*model, 0)),
+                      rows);
   });
+}
+
+// Calls visit(a piece of the rows, its place among them).
+void for_each_bound_piece(const mlp_model* model, const mlp_dataset* dataset, Index first,
+                          Index rows, const auto& visit) {
+  const Network& network = network_of(model);
+  const Binding binding{
+      bind_features(shape_of(network), Shape::of(deref(dataset, "dataset"))), {}, {}};
+  dataset->for_each_piece(checked_range(*dataset, first, rows),
+                          [&](const Rows& piece, Index start) {
+                            visit(BatchSource{network, binding, piece}, start - first);
+                          });
+}
+
+void find_extrapolation(const BatchSource& source, int32_t* outside) {
+  const Network& network = source.network;
+  for (Index row = 0; row < source.rows.count; ++row) {
+    outside[row] = -1;
+    for (Index i = 0; i < network.inputs() && outside[row] < 0; ++i) {
+      const double low = network.input_minimum[i];
+      const double high = network.input_maximum[i];
+      // The same row may have been read as float32 once and as float64 another time.
+      const double margin =
+          std::numeric_limits<float>::epsilon() * std::max(std::abs(low), std::abs(high));
+      const double value = source.input(row, i);
+      if (low <= high && (value < low - margin || value > high + margin))
+        outside[row] = static_cast<int32_t>(i);
+    }
+  }
 }
 
 }  // namespace
 
 mlp_status mlp_predict(const mlp_model* model, int64_t rows, const float* x, int64_t inputs,
                        float* y, int64_t outputs) {
-  return mlp_predict_ex(model, rows, MLP_FLOAT32, x, inputs, inputs, MLP_FLOAT32, y, outputs,
-                        outputs, 0);
+  return predict(model, rows, MLP_FLOAT32, x, inputs, inputs, MLP_FLOAT32, y, outputs, outputs, 0);
 }
 
 mlp_status mlp_predict_f64(const mlp_model* model, int64_t rows, const double* x, int64_t inputs,
                            double* y, int64_t outputs) {
-  return mlp_predict_ex(model, rows, MLP_FLOAT64, x, inputs, inputs, MLP_FLOAT64, y, outputs,
-                        outputs, 0);
+  return predict(model, rows, MLP_FLOAT64, x, inputs, inputs, MLP_FLOAT64, y, outputs, outputs, 0);
 }
 
 mlp_status mlp_predict_ex(const mlp_model* model, int64_t rows, mlp_type x_type, const void* x,
                           int64_t inputs, int64_t x_stride, mlp_type y_type, void* y,
                           int64_t outputs, int64_t y_stride, int threads) {
-  return guarded([&] {
-    const ArrayView from = input_array(model, rows, x_type, x, inputs, x_stride);
-    const MutableArray to = output_array(*model, rows, y_type, y, outputs, y_stride);
-    checked_threads(threads);
-    if (!engine::suits_row_predictions(*model, rows))
-      return status_for(engine::predict(feed_of(*model, rows, from), {to}, threads), rows);
-    Index nan_rows = 0;
-    for (Index row = 0; row < rows; ++row)
-      nan_rows += kernels::predict_row(*model, from.from(row), to.from(row)) ? 0 : 1;
-    return status_for(nan_rows, rows);
-  });
+  return predict(model, rows, x_type, x, inputs, x_stride, y_type, y, outputs, y_stride, threads);
 }
 
 mlp_status mlp_predict_classes(const mlp_model* model, int64_t rows, const float* x, int64_t inputs,
@@ -120,90 +110,110 @@ mlp_status mlp_predict_classes_ex(const mlp_model* model, int64_t rows, mlp_type
                                   int threads) {
   return guarded([&] {
     const ArrayView from = input_array(model, rows, x_type, x, inputs, x_stride);
-    return status_for(engine::predict(feed_of(*model, rows, from),
-                                      {{}, class_array(*model, classes)}, checked_threads(threads)),
+    const engine::Predictions to{
+        {}, class_array(*model, rows, classes), model->decision_threshold()};
+    // A class takes the room of a float.
+    check_overlap(rows, {{from, "x"}}, {{MutableArray{classes, MLP_FLOAT32, 1, 1}, "classes"}});
+    return status_for(engine_of(*model).predict(engine::plain_source(model->network, rows, from),
+                                                to, execution_for(*model, threads)),
                       rows);
   });
+}
+
+mlp_status mlp_predict_spread(const mlp_model* model, int64_t rows, const float* x, int64_t inputs,
+                              float* y, int64_t outputs, float* spread) {
+  return predict_spread(model, rows, x, inputs, y, outputs, spread);
+}
+
+mlp_status mlp_predict_spread_f64(const mlp_model* model, int64_t rows, const double* x,
+                                  int64_t inputs, double* y, int64_t outputs, double* spread) {
+  return predict_spread(model, rows, x, inputs, y, outputs, spread);
 }
 
 mlp_status mlp_predict_dataset(const mlp_model* model, const mlp_dataset* dataset, int64_t first,
                                int64_t rows, double* y, int64_t outputs, int32_t* classes,
                                int threads) {
+  return mlp_predict_dataset_ex(model, dataset, first, rows, y, outputs, classes, nullptr, nullptr,
+                                nullptr, 0, threads);
+}
+
+mlp_status mlp_predict_dataset_ex(const mlp_model* model, const mlp_dataset* dataset, int64_t first,
+                                  int64_t rows, double* y, int64_t outputs, int32_t* classes,
+                                  double* spread, double* jacobian, double* hessian, int64_t inputs,
+                                  int threads) {
   return guarded([&] {
-    const Binding binding{
-        bind_features(shape_of(deref(model, "model")), Shape::of(deref(dataset, "dataset"))),
-        {},
-        {}};
-    const MutableArray values = y == nullptr
-                                    ? MutableArray{}
-                                    : output_array(*model, rows, MLP_FLOAT64, y, outputs, outputs);
-    if (classes != nullptr || y == nullptr) class_array(*model, classes);
+    const Network& network = network_of(model);
+    const bool differentiates = jacobian != nullptr || hessian != nullptr;
+    const bool has_values = y != nullptr || spread != nullptr;
+    if (has_values || differentiates) check_count(outputs, network.outputs(), "outputs");
+    if (differentiates) check_count(inputs, network.inputs(), "inputs");
+    if (hessian != nullptr)
+      check_size(outputs * inputs, 1, MLP_MAX_PARAMETERS / inputs,
+                 "outputs times inputs, for a Hessian,");
+    if (classes != nullptr || (!has_values && !differentiates && rows > 0))
+      class_array(*model, rows, classes);
+    if (spread != nullptr) check_is_ensemble(*model);
+    const engine::Execution execution = execution_for(*model, threads);
     Index nan_rows = 0;
-    dataset->for_each_piece(
-        checked_range(*dataset, first, rows), [&](const Rows& piece, Index start) {
-          const engine::Predictions to{values.from(start - first),
-                                       classes == nullptr ? nullptr : classes + (start - first)};
-          nan_rows += engine::predict({*model, binding, piece}, to, checked_threads(threads));
-        });
+    for_each_bound_piece(model, dataset, first, rows, [&](const BatchSource& source, Index at) {
+      const engine::Predictions to{
+          result_array(y, outputs).from(at), classes == nullptr ? nullptr : classes + at,
+          model->decision_threshold(), result_array(spread, outputs).from(at)};
+      const engine::Derivatives derivatives{
+          MLP_FLOAT64,
+          {},
+          result_array(jacobian, differentiates ? outputs * inputs : 0).from(at),
+          result_array(hessian, hessian == nullptr ? 0 : outputs * inputs * inputs).from(at)};
+      check_overlap(source.rows.count, {{source.rows.features, "the dataset"}},
+                    {{to.values, "y"}, {to.spread, "spread"}});
+      const Index of_derivatives =
+          differentiates ? engine_of(*model).differentiate(source, derivatives, execution) : 0;
+      const Index of_values =
+          has_values || classes != nullptr ? engine_of(*model).predict(source, to, execution) : 0;
+      nan_rows += std::max(of_derivatives, of_values);
+    });
     return status_for(nan_rows, rows);
+  });
+}
+
+mlp_status mlp_find_extrapolation(const mlp_model* model, int64_t rows, mlp_type type,
+                                  const void* x, int64_t inputs, int32_t* outside) {
+  return guarded([&] {
+    const ArrayView from = input_array(model, rows, type, x, inputs, inputs);
+    if (rows > 0)
+      find_extrapolation(engine::plain_source(model->network, rows, from),
+                         non_null(outside, "outside"));
+  });
+}
+
+mlp_status mlp_find_extrapolation_dataset(const mlp_model* model, const mlp_dataset* dataset,
+                                          int64_t first, int64_t rows, int32_t* outside) {
+  return guarded([&] {
+    for_each_bound_piece(model, dataset, first, rows, [&](const BatchSource& source, Index at) {
+      find_extrapolation(source, non_null(outside, "outside") + at);
+    });
   });
 }
 
 mlp_status mlp_model_encode(const mlp_model* model, int64_t rows, const double* cells,
                             int64_t columns, double* x, int64_t inputs) {
   return guarded([&] {
-    check_count(columns, deref(model, "model").columns(), "columns");
-    check_count(inputs, model->topology.inputs(), "inputs");
-    check_size(rows, 1, MLP_MAX_ROWS, "the number of rows");
+    const Network& network = network_of(model);
+    check_count(columns, network.columns(), "columns");
+    check_count(inputs, network.inputs(), "inputs");
+    check_size(rows, 0, MLP_MAX_ROWS, "the number of rows");
+    if (rows == 0) return;
     const ArrayView from{non_null(cells, "cells"), MLP_FLOAT64, columns, columns};
-    const ColumnMap map = bind_features(shape_of(*model), {Schema{}, columns, 0, 0});
-    non_null(x, "x");
-    if (map.is_direct()) std::copy_n(cells, rows * columns, x);
-    for (Index row = 0; row < rows && !map.is_direct(); ++row)
-      map.encode(from, row, x + row * inputs);
+    const ColumnMap map = bind_features(shape_of(network), {Schema{}, columns, 0, 0});
+    check_overlap(rows, {{from, "cells"}}, {{result_array(non_null(x, "x"), inputs), "x"}});
+    std::vector<double> row(columns);
+    for (Index index = 0; index < rows; ++index) {
+      std::copy_n(cells + index * columns, columns, row.begin());  // x may be in its place
+      if (map.is_direct()) {
+        std::copy(row.begin(), row.end(), x + index * inputs);
+      } else {
+        map.encode({row.data(), MLP_FLOAT64, columns, columns}, 0, x + index * inputs);
+      }
+    }
   });
-}
-
-mlp_status mlp_jacobian(const mlp_model* model, int64_t rows, const float* x, int64_t inputs,
-                        float* y, int64_t outputs, float* jacobian) {
-  return differentiate<float>(model, rows, x, inputs, std::nullopt, y, outputs, jacobian);
-}
-
-mlp_status mlp_jacobian_f64(const mlp_model* model, int64_t rows, const double* x, int64_t inputs,
-                            double* y, int64_t outputs, double* jacobian) {
-  return differentiate<double>(model, rows, x, inputs, std::nullopt, y, outputs, jacobian);
-}
-
-mlp_status mlp_vjp(const mlp_model* model, int64_t rows, const float* x, int64_t inputs,
-                   const float* v, float* y, int64_t outputs, float* result) {
-  return differentiate<float>(model, rows, x, inputs, v, y, outputs, result);
-}
-
-mlp_status mlp_vjp_f64(const mlp_model* model, int64_t rows, const double* x, int64_t inputs,
-                       const double* v, double* y, int64_t outputs, double* result) {
-  return differentiate<double>(model, rows, x, inputs, v, y, outputs, result);
-}
-
-mlp_status mlp_evaluate(const mlp_model* model, const mlp_dataset* dataset, int threads,
-                        mlp_metrics** metrics) {
-  const mlp_status status = create(metrics, [&] {
-    return train::Metrics(deref(model, "model"), deref(dataset, "dataset"),
-                          checked_threads(threads));
-  });
-  return status != MLP_OK
-             ? status
-             : guarded([&] { return status_for((*metrics)->skipped_rows(), dataset->rows.count); });
-}
-
-void mlp_metrics_free(mlp_metrics* metrics) { delete metrics; }
-
-mlp_status mlp_metrics_get(const mlp_metrics* metrics, const char* name, int64_t index,
-                           double* value) {
-  return guarded([&] {
-    deref(value, "value") = deref(metrics, "metrics").get(non_null(name, "name"), index);
-  });
-}
-
-mlp_status mlp_metrics_confusion(const mlp_metrics* metrics, int64_t* counts, int64_t classes) {
-  return guarded([&] { deref(metrics, "metrics").confusion(non_null(counts, "counts"), classes); });
 }

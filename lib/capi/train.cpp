@@ -8,12 +8,13 @@ using namespace mlp::capi;
 struct mlp_trainer : train::Trainer {
   using Trainer::Trainer;
   mutable std::string plan_text;
+  const CallFloatMode* float_mode = nullptr;  // of the run that calls back
 };
 
 namespace {
 
-mlp_status status_for(StopReason reason, const Model& model) {
-  const Settings& settings = model.settings;
+mlp_status status_for(StopReason reason, const Training& training) {
+  const Settings& settings = training.settings;
   if (reason == StopReason::stopped)
     return mlp_set_error(MLP_STOPPED, "training was stopped on request");
   if (settings.tolerance == 0 || reason == StopReason::tolerance) return MLP_OK;
@@ -21,7 +22,7 @@ mlp_status status_for(StopReason reason, const Model& model) {
       reason == StopReason::epoch_limit ? "raise the epoch limit" : "it no longer improves";
   return mlp_set_error(MLP_NOT_CONVERGED,
                        concat("the loss did not come within the tolerance of ", settings.tolerance,
-                              " in ", model.history.epochs(), " epochs: ", remedy)
+                              " in ", training.history.epochs(), " epochs: ", remedy)
                            .c_str());
 }
 
@@ -32,9 +33,14 @@ mlp_status collective(mlp_trainer* trainer, const auto& body) {
 
 // A fit or a resume.
 mlp_status run_to_end(mlp_trainer* trainer, const auto& run) {
+  const CallFloatMode float_mode;
   StopReason reason{};
-  const mlp_status status = collective(trainer, [&] { reason = run(); });
-  return status != MLP_OK ? status : guarded([&] { return status_for(reason, trainer->model()); });
+  const mlp_status status = collective(trainer, [&] {
+    if (!trainer->training().is_running) trainer->float_mode = &float_mode;
+    reason = run();
+  });
+  return status != MLP_OK ? status
+                          : guarded([&] { return status_for(reason, trainer->training()); });
 }
 
 void check_batch(const mlp_dataset* batch) {
@@ -45,14 +51,28 @@ mlp_status step_on(mlp_trainer* trainer, mlp_type type, Index rows, const void* 
                    double* loss, const auto& add_answers) {
   return collective(trainer, [&] {
     Rows batch;
-    const Model& model = trainer->model();
-    check_count(inputs, model.topology.inputs(), "inputs");
+    const Network& network = trainer->network();
+    check_count(inputs, network.inputs(), "inputs");
     check_size(rows, trainer->group().size() > 1 ? 0 : 1, MLP_MAX_ROWS, "the number of rows");
     batch.count = rows;
     batch.features = checked_array(type, rows, x, inputs, inputs, "x");
-    add_answers(model, batch);
+    add_answers(network, batch);
     const double mean = trainer->step(nullptr, batch);
     if (loss != nullptr) *loss = mean;
+  });
+}
+
+template <class T>
+mlp_status find_gradient(mlp_trainer* trainer, const mlp_dataset* batch, double* loss, T* gradient,
+                         Index count) {
+  return collective(trainer, [&] {
+    const Graph& graph = trainer->network().graph;
+    check_count(count, graph.parameter_count(), "parameters");
+    check_batch(batch);
+    non_null(gradient, "gradient");
+    const auto [objective, values] = trainer->gradient(*batch);
+    graph.read(values, gradient);
+    if (loss != nullptr) *loss = objective;
   });
 }
 
@@ -62,7 +82,8 @@ mlp_status mlp_train(const mlp_dataset* dataset, const mlp_options* options, mlp
   mlp_status status = mlp_model_create_for(dataset, options, model);
   if (status != MLP_OK) return status;
   status = guarded([&] {
-    return status_for(train::Trainer(**model, or_none(options)).fit(*dataset, nullptr), **model);
+    const StopReason reason = train::Trainer(**model, or_none(options)).fit(*dataset, nullptr);
+    return status_for(reason, *(*model)->training);
   });
   if (status != MLP_OK && status != MLP_NOT_CONVERGED)
     mlp_model_free(std::exchange(*model, nullptr));
@@ -77,6 +98,12 @@ mlp_status mlp_trainer_create(mlp_model* model, const mlp_options* options, mlp_
 }
 
 void mlp_trainer_free(mlp_trainer* trainer) { delete trainer; }
+
+mlp_status mlp_trainer_set_option(mlp_trainer* trainer, const char* name, const char* value) {
+  return guarded([&] {
+    deref(trainer, "trainer").set_option(non_null(name, "name"), non_null(value, "value"));
+  });
+}
 
 mlp_status mlp_trainer_fit(mlp_trainer* trainer, const mlp_dataset* dataset,
                            const mlp_dataset* validation) {
@@ -93,7 +120,9 @@ mlp_status mlp_trainer_on_epoch(mlp_trainer* trainer, mlp_epoch_callback callbac
   return guarded([&] {
     deref(trainer, "trainer").hooks.on_epoch = [=](Index epoch, double loss,
                                                    double validation_loss) {
-      return callback != nullptr && callback(user, epoch, loss, validation_loss) != 0;
+      return callback != nullptr && trainer->float_mode->as_host([&] {
+        return callback(user, epoch, loss, validation_loss) != 0;
+      });
     };
   });
 }
@@ -102,7 +131,8 @@ mlp_status mlp_trainer_on_progress(mlp_trainer* trainer, mlp_progress_callback c
                                    void* user) {
   return guarded([&] {
     deref(trainer, "trainer").hooks.on_progress = [=](Index epoch, double fraction, double loss) {
-      return callback != nullptr && callback(user, epoch, fraction, loss) != 0;
+      return callback != nullptr && trainer->float_mode->as_host(
+                                        [&] { return callback(user, epoch, fraction, loss) != 0; });
     };
   });
 }
@@ -142,11 +172,7 @@ double mlp_trainer_statistic(const mlp_trainer* trainer, const char* name) {
 }
 
 const char* mlp_trainer_plan(const mlp_trainer* trainer) {
-  return accessor([&] {
-    const engine::Plan& plan = deref(trainer, "trainer").plan();
-    return (trainer->plan_text = plan.batch == 0 ? "" : engine::describe(plan, trainer->model()))
-        .c_str();
-  });
+  return accessor([&] { return (deref(trainer, "trainer").plan_text = trainer->plan()).c_str(); });
 }
 
 mlp_status mlp_trainer_step(mlp_trainer* trainer, const mlp_dataset* batch, double* loss) {
@@ -160,17 +186,17 @@ mlp_status mlp_trainer_step(mlp_trainer* trainer, const mlp_dataset* batch, doub
 mlp_status mlp_trainer_step_targets(mlp_trainer* trainer, mlp_type type, int64_t rows,
                                     const void* x, int64_t inputs, const void* y, int64_t outputs,
                                     double* loss) {
-  return step_on(trainer, type, rows, x, inputs, loss, [&](const Model& model, Rows& batch) {
-    check_count(outputs, model.topology.outputs(), "outputs");
+  return step_on(trainer, type, rows, x, inputs, loss, [&](const Network& network, Rows& batch) {
+    check_count(outputs, network.outputs(), "outputs");
     batch.targets = checked_array(type, rows, y, outputs, outputs, "y");
   });
 }
 
 mlp_status mlp_trainer_step_labels(mlp_trainer* trainer, mlp_type type, int64_t rows, const void* x,
                                    int64_t inputs, const int32_t* labels, double* loss) {
-  return step_on(trainer, type, rows, x, inputs, loss, [&](const Model& model, Rows& batch) {
+  return step_on(trainer, type, rows, x, inputs, loss, [&](const Network& network, Rows& batch) {
     batch.labels = rows > 0 ? non_null(labels, "labels") : labels;
-    batch.classes = std::max<Index>(1, model.classes());
+    batch.classes = std::max<Index>(1, network.classes());
   });
 }
 
@@ -180,13 +206,43 @@ mlp_status mlp_trainer_fit_scaling(mlp_trainer* trainer, const mlp_dataset* samp
 
 mlp_status mlp_trainer_gradient(mlp_trainer* trainer, const mlp_dataset* batch, double* loss,
                                 float* gradient, int64_t count) {
-  return collective(trainer, [&] {
-    check_count(count, trainer->model().topology.parameter_count(), "parameters");
-    check_batch(batch);
-    non_null(gradient, "gradient");
-    const double objective = trainer->gradient(*batch, gradient);
-    if (loss != nullptr) *loss = objective;
+  return find_gradient(trainer, batch, loss, gradient, count);
+}
+
+mlp_status mlp_trainer_gradient_f64(mlp_trainer* trainer, const mlp_dataset* batch, double* loss,
+                                    double* gradient, int64_t count) {
+  return find_gradient(trainer, batch, loss, gradient, count);
+}
+
+mlp_status mlp_trainer_accumulate(mlp_trainer* trainer, mlp_type type, int64_t rows, const void* x,
+                                  int64_t inputs, const void* dy, int64_t outputs,
+                                  const void* djacobian) {
+  return guarded([&] {
+    const Network& network = deref(trainer, "trainer").network();
+    check_count(inputs, network.inputs(), "inputs");
+    check_count(outputs, network.outputs(), "outputs");
+    check_size(rows, 0, MLP_MAX_ROWS, "the number of rows");
+    const ArrayView features = checked_array(type, rows, x, inputs, inputs, "x");
+    if (type == MLP_UINT8) fail(MLP_ERROR_ARGUMENT, "the type must be MLP_FLOAT32 or MLP_FLOAT64");
+    if (rows > 0 && dy == nullptr && djacobian == nullptr)
+      fail(MLP_ERROR_ARGUMENT, "dy and djacobian are both null pointers");
+    trainer->accumulate(
+        {rows, features, {}, {}},
+        {{dy, type, outputs, outputs}, {djacobian, type, outputs * inputs, outputs * inputs}});
   });
+}
+
+mlp_status mlp_trainer_take_gradient(mlp_trainer* trainer, double* gradient, int64_t count) {
+  return collective(trainer, [&] {
+    const Graph& graph = trainer->network().graph;
+    check_count(count, graph.parameter_count(), "parameters");
+    non_null(gradient, "gradient");
+    graph.read(trainer->take_gradient(), gradient);
+  });
+}
+
+mlp_status mlp_trainer_apply_gradient(mlp_trainer* trainer) {
+  return collective(trainer, [&] { trainer->apply_gradient(); });
 }
 
 mlp_status mlp_trainer_set_group(mlp_trainer* trainer, int rank, int size,

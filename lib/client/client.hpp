@@ -35,6 +35,7 @@ using Owner = std::unique_ptr<Handle, Deleter<kFree>>;
 using Archive = Owner<mlp_archive, mlp_archive_free>;
 using Array = Owner<mlp_array, mlp_array_free>;
 using Dataset = Owner<mlp_dataset, mlp_dataset_free>;
+using Graph = Owner<mlp_graph, mlp_graph_free>;
 using Metrics = Owner<mlp_metrics, mlp_metrics_free>;
 using Model = Owner<mlp_model, mlp_model_free>;
 using Options = Owner<mlp_options, mlp_options_free>;

@@ -5,7 +5,7 @@
 namespace mlp {
 
 void* allocate_aligned(std::size_t bytes) noexcept {
-  constexpr std::size_t kLine = kLineFloats * sizeof(float);
+  constexpr std::size_t kLine = kLineValues * sizeof(float);
   constexpr std::size_t kHugePage = std::size_t{2} << 20U;
   // Huge pages spare the shuffled gather a TLB miss a row, and spread weights evenly over the sets
   // of the L2 cache. From a quarter of a page on, the gain is worth the rounding.

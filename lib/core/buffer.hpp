@@ -32,7 +32,8 @@ struct AlignedAllocator {
 template <class T>
 using Buffer = std::vector<T, AlignedAllocator<T>>;
 
-// A row-major float matrix in someone else's memory. Its users know its extents.
+// A row-major matrix in someone else's memory. Its users know its extents. With a stride of 0, one
+// vector stands for every row.
 template <class Float>
 struct MatrixView {
   Float* data = nullptr;
@@ -45,7 +46,5 @@ struct MatrixView {
   // NOLINTNEXTLINE(google-explicit-constructor): as float* converts to const float*
   operator MatrixView<const Float>() const { return {data, stride}; }
 };
-using Matrix = MatrixView<float>;
-using ConstMatrix = MatrixView<const float>;
 
 }  // namespace mlp

@@ -17,11 +17,9 @@ class KernelFloatMode {
     if (!is_set()) write(previous_);
   }
 
-  // Whether the thread rounds to nearest and traps nothing as it is. A few denormals do no harm, so
-  // work that takes less time than changing the mode can then do without.
-  static bool is_needless() { return ((read() ^ kWanted) & ~kStatusFlags & ~kFlushing) == 0; }
-
  private:
+  friend class CallFloatMode;
+
 #if defined(__x86_64__)
   static constexpr std::uint64_t kWanted = 0x9fc0;  // MXCSR: flush to zero, all masks, DAZ
   static constexpr std::uint64_t kFlushing = 0x8040;
@@ -49,6 +47,37 @@ class KernelFloatMode {
   [[nodiscard]] bool is_set() const { return (previous_ & ~kStatusFlags) == kWanted; }
 
   std::uint64_t previous_ = read();
+};
+
+// Lasts for one call of the C API. The thread rounds to nearest and traps nothing, so that looking
+// at a NaN cannot end a host that has turned traps on. Most hosts' mode needs no change.
+class CallFloatMode {
+ public:
+  CallFloatMode() {
+    if (differs()) Mode::write(Mode::kWanted & ~Mode::kFlushing);
+  }
+  CallFloatMode(const CallFloatMode&) = delete;
+  CallFloatMode& operator=(const CallFloatMode&) = delete;
+  ~CallFloatMode() {
+    if (differs()) Mode::write(host_);
+  }
+
+  // Runs a callback of the host's in the host's own mode.
+  bool as_host(const auto& callback) const {
+    if (differs()) Mode::write(host_);
+    const bool result = callback();
+    if (differs()) Mode::write(Mode::kWanted & ~Mode::kFlushing);
+    return result;
+  }
+
+ private:
+  using Mode = KernelFloatMode;
+
+  [[nodiscard]] bool differs() const {
+    return ((host_ ^ Mode::kWanted) & ~Mode::kStatusFlags & ~Mode::kFlushing) != 0;
+  }
+
+  std::uint64_t host_ = Mode::read();
 };
 
 }  // namespace mlp

@@ -13,10 +13,10 @@ constexpr Index round_up(Index value, Index multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
-// Floats in a cache line, which is also the widest vector. libmlp's own rows are padded to it, so
-// that kernels need no masked tails and two threads never write to one line.
-constexpr Index kLineFloats = 16;
-constexpr Index padded(Index floats) { return (floats + kLineFloats - 1) & ~(kLineFloats - 1); }
+// libmlp's own rows are padded to a multiple of this many values: a cache line of float32, which is
+// also the widest vector. So kernels need no masked tails, and two threads never write to one line.
+constexpr Index kLineValues = 16;
+constexpr Index padded(Index values) { return (values + kLineValues - 1) & ~(kLineValues - 1); }
 
 struct Range {
   Index begin = 0;

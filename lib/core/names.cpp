@@ -17,10 +17,10 @@ std::string folded(std::string_view text) {
   return result;
 }
 
-std::vector<std::string> list_items(std::string_view text) {
+std::vector<std::string> list_items(std::string_view text, char separator) {
   std::vector<std::string> items;
   for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find(',', begin), text.size());
+    const std::size_t end = std::min(text.find(separator, begin), text.size());
     items.push_back(folded(text.substr(begin, end - begin)));
     begin = end + 1;
   }

@@ -12,8 +12,8 @@ namespace mlp {
 // Without padding, and with ASCII letters in lower case.
 std::string folded(std::string_view text);
 
-// The comma-separated parts of `text`, each folded.
-std::vector<std::string> list_items(std::string_view text);
+// The parts of `text` between separators, each folded.
+std::vector<std::string> list_items(std::string_view text, char separator = ',');
 
 // Each reads the whole of `text` or throws.
 double parse_real(std::string_view text);

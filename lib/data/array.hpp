@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "core/index.hpp"
 
@@ -41,6 +42,19 @@ struct BasicArray {
   }
   [[nodiscard]] double at(Index index, Index column) const {
     return with_type(type, [&]<class T>(T) { return static_cast<double>(row<T>(index)[column]); });
+  }
+  void set_row(Index index, const double* values) const {
+    with_type(type, [&]<class T>(T) {
+      for (Index column = 0; column < columns; ++column)
+        row<T>(index)[column] = static_cast<T>(values[column]);
+    });
+  }
+  // Does nothing to an absent array.
+  void set_nan(Index index) const {
+    if (data == nullptr) return;
+    with_type(type, [&]<class T>(T) {
+      std::fill_n(row<T>(index), columns, std::numeric_limits<T>::quiet_NaN());
+    });
   }
   [[nodiscard]] Index row_bytes() const { return columns * element_bytes(type); }
 };

@@ -79,7 +79,18 @@ double ColumnMap::Entry::translate(double cell) const {
   return category < 0 ? kNan : static_cast<double>(category);
 }
 
-ColumnMap::ColumnMap(std::vector<Entry> entries) : entries_(std::move(entries)) {}
+ColumnMap::ColumnMap(std::vector<Entry> entries) : entries_(std::move(entries)) {
+  for (Index index = 0; const Entry& entry : entries_)
+    entry_of_input_.insert(entry_of_input_.end(), entry.inputs, index++);
+}
+
+double ColumnMap::encoded_value(const ArrayView& from, Index row, Index input) const {
+  const Entry& entry = entries_[entry_of_input_[input]];
+  const double cell = from.at(row, entry.column);
+  const double value = std::isnan(cell) ? entry.fill : entry.translate(cell);
+  if (entry.categories.empty() || std::isnan(value)) return value;
+  return value == static_cast<double>(input - entry.first_input) ? 1 : 0;
+}
 
 void ColumnMap::encode(const ArrayView& from, Index row, double* to) const {
   with_type(from.type, [&]<class T>(T) {

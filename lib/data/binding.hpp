@@ -28,11 +28,24 @@ class ColumnMap {
   [[nodiscard]] bool is_direct() const { return entries_.empty(); }
   [[nodiscard]] Index width() const { return entries_.back().first_input + entries_.back().inputs; }
 
+  // The dataset's column behind one of the model's inputs; -1 if that is a category.
+  [[nodiscard]] Index numeric_column(Index input) const {
+    if (is_direct()) return input;
+    const Entry& entry = entries_[entry_of_input_[input]];
+    return entry.categories.empty() ? entry.column : -1;
+  }
+  // What encode() gives for one input.
+  [[nodiscard]] double value(const ArrayView& from, Index row, Index input) const {
+    return is_direct() ? from.at(row, input) : encoded_value(from, row, input);
+  }
   // Whatever cannot be encoded becomes NaN.
   void encode(const ArrayView& from, Index row, double* to) const;
 
  private:
+  [[nodiscard]] double encoded_value(const ArrayView& from, Index row, Index input) const;
+
   std::vector<Entry> entries_;
+  std::vector<Index> entry_of_input_;
 };
 
 // One side of a binding: the names and the counts that go with them.

@@ -9,7 +9,10 @@ namespace mlp {
 Scaling::Scaling(Index columns)
     : Scaling(std::vector<double>(columns, 0.0), std::vector<double>(columns, 1.0)) {}
 
-Scaling::Scaling(std::vector<double> offset, std::vector<double> scale) : columns_(offset.size()) {
+Scaling::Scaling(std::vector<double> offset, std::vector<double> scale,
+                 std::vector<Transform> transforms)
+    : columns_(offset.size()), transforms_(std::move(transforms)) {
+  transforms_.resize(columns_);
   if (scale.size() != columns_) {
     fail(MLP_ERROR_ARGUMENT, "a scaling has ", columns_, " offsets but ", scale.size(), " scales");
   }
@@ -27,7 +30,8 @@ Scaling::Scaling(std::vector<double> offset, std::vector<double> scale) : column
     scale_[i] = scale[i];
     reciprocal_[i] = 1 / scale[i];
     shifts_ |= offset[i] != 0;
-    identity_ &= offset[i] == 0 && scale[i] == 1;
+    identity_ &= offset[i] == 0 && scale[i] == 1 && transforms_[i].is_none();
+    if (!transforms_[i].is_none()) transformed_.push_back(static_cast<Index>(i));
     fits_floats_ &=
         std::max({std::abs(offset[i]), std::abs(scale[i]), std::abs(reciprocal_[i])}) < kFloatLimit;
     if (!fits_floats_) continue;
@@ -35,6 +39,18 @@ Scaling::Scaling(std::vector<double> offset, std::vector<double> scale) : column
     offset_low_[i] = static_cast<float>(offset[i] - static_cast<double>(offset_high_[i]));
     reciprocal_float_[i] = static_cast<float>(reciprocal_[i]);
   }
+}
+
+Expansion Scaling::expand(Index column, double value) const {
+  const Expansion inner = transforms_[column].expand(value);
+  const double factor = reciprocal_[column];
+  return {(inner.value - offset_[column]) * factor, inner.slope * factor, inner.curvature * factor};
+}
+
+Expansion Scaling::expand_inverse(Index column, double scaled) const {
+  const double factor = scale_[column];
+  const Expansion outer = transforms_[column].expand_inverse(scaled * factor + offset_[column]);
+  return {outer.value, outer.slope * factor, outer.curvature * factor * factor};
 }
 
 }  // namespace mlp

@@ -5,10 +5,6 @@
 namespace mlp {
 namespace {
 
-ArrayView packed(const ArrayView& shape, const Buffer<std::byte>& bytes) {
-  return {bytes.data(), shape.type, shape.columns, shape.columns};
-}
-
 void copy_rows(const ArrayView& from, Index count, void* to) {
   const Index bytes = from.row_bytes();
   for (Index row = 0; row < count && bytes > 0; ++row) {
@@ -19,46 +15,45 @@ void copy_rows(const ArrayView& from, Index count, void* to) {
 }  // namespace
 
 Rows Rows::slice(Range range) const {
-  return {range.size(),
-          features.from(range.begin),
-          targets.from(range.begin),
-          weights.from(range.begin),
-          classes,
-          labels == nullptr ? nullptr : labels + range.begin};
+  Rows part = *this;
+  part.count = range.size();
+  for (const auto array : kArrays) part.*array = (this->*array).from(range.begin);
+  if (labels != nullptr) part.labels += range.begin;
+  return part;
 }
 
 Index Rows::row_bytes() const {
-  return features.row_bytes() + targets.row_bytes() + weights.row_bytes() +
-         (classes > 0 ? Index{sizeof(*labels)} : 0);
+  Index bytes = classes > 0 ? Index{sizeof(*labels)} : 0;
+  for (const auto array : kArrays) bytes += (this->*array).row_bytes();
+  return bytes;
 }
 
 RowStore::RowStore(const Rows& shape, Index capacity)
-    : shape_(shape),
-      features_(capacity * shape.features.row_bytes()),
-      targets_(capacity * shape.targets.row_bytes()),
-      weights_(capacity * shape.weights.row_bytes()),
-      labels_(shape.classes > 0 ? capacity : 0) {
+    : shape_(shape), labels_(shape.classes > 0 ? capacity : 0) {
   shape_.count = capacity;
+  for (std::size_t part = 0; part < arrays_.size(); ++part)
+    arrays_[part].resize(capacity * (shape.*Rows::kArrays[part]).row_bytes());
 }
 
 Rows RowStore::rows() const {
-  return {shape_.count,
-          packed(shape_.features, features_),
-          packed(shape_.targets, targets_),
-          packed(shape_.weights, weights_),
-          shape_.classes,
-          labels_.data()};
+  Rows all = shape_;
+  all.labels = labels_.data();
+  for (std::size_t part = 0; part < arrays_.size(); ++part) {
+    ArrayView& view = all.*Rows::kArrays[part];
+    view = {arrays_[part].data(), view.type, view.columns, view.columns};
+  }
+  return all;
 }
 
-void* RowStore::features(Index at) { return features_.data() + at * shape_.features.row_bytes(); }
-void* RowStore::targets(Index at) { return targets_.data() + at * shape_.targets.row_bytes(); }
-void* RowStore::weights(Index at) { return weights_.data() + at * shape_.weights.row_bytes(); }
+void* RowStore::array(std::size_t part, Index at) {
+  return arrays_[part].data() + at * (shape_.*Rows::kArrays[part]).row_bytes();
+}
+
 std::int32_t* RowStore::labels(Index at) { return labels_.data() + at; }
 
 void RowStore::copy(const Rows& from, Index at) {
-  copy_rows(from.features, from.count, features(at));
-  copy_rows(from.targets, from.count, targets(at));
-  copy_rows(from.weights, from.count, weights(at));
+  for (std::size_t part = 0; part < arrays_.size(); ++part)
+    copy_rows(from.*Rows::kArrays[part], from.count, array(part, at));
   if (from.classes > 0) std::copy_n(from.labels, from.count, labels(at));
 }
 

@@ -1,6 +1,7 @@
 // Where rows come from: the caller's arrays, libmlp's memory, or a file read piece by piece.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 
@@ -18,6 +19,11 @@ struct Rows {
   ArrayView weights;  // one column
   Index classes = 0;  // 0 without labels
   const std::int32_t* labels = nullptr;
+  ArrayView derivatives = {};  // targets x features columns
+
+  // The parts other than the labels, which all are handled alike.
+  static constexpr std::array kArrays{&Rows::features, &Rows::targets, &Rows::weights,
+                                      &Rows::derivatives};
 
   [[nodiscard]] Rows slice(Range range) const;
   [[nodiscard]] Index row_bytes() const;
@@ -29,16 +35,14 @@ class RowStore {
   RowStore(const Rows& shape, Index capacity);
 
   [[nodiscard]] Rows rows() const;  // all `capacity` of them
-  // Where row `at` goes.
-  void* features(Index at);
-  void* targets(Index at);
-  void* weights(Index at);
+  // Where row `at` goes, for each of Rows::kArrays and for the labels.
+  void* array(std::size_t part, Index at);
   std::int32_t* labels(Index at);
   void copy(const Rows& from, Index at);
 
  private:
   Rows shape_;
-  Buffer<std::byte> features_, targets_, weights_;
+  std::array<Buffer<std::byte>, Rows::kArrays.size()> arrays_;
   Buffer<std::int32_t> labels_;
 };
 

@@ -1,22 +1,16 @@
 // The three products of a layer, cut into cache-sized tiles, each sent to the kernel that suits it.
 #pragma once
 
-#include "engine/division.hpp"
-#include "engine/feed.hpp"
 #include "kernels/products.hpp"
+#include "plan/partition.hpp"
+#include "plan/prefetch.hpp"
+#include "plan/routing.hpp"
 
-namespace mlp::engine {
-
-// Up to this many rows, the backward product takes dot products instead of transposing the weights.
-constexpr Index kFewRows = 4;
-
-// Whether libmlp's own kernel takes a dense product of `layer` on a tile of `samples` rows: where
-// it is at least 15% faster than cblas_sgemm, which depends on whether that must pack its operands.
-bool leaves_blas(const Layer& layer, Index samples);
+namespace mlp::engine::inline MLP_REAL {
 
 // The left operand of a product.
 struct Operand {
-  const float* data = nullptr;
+  const Real* data = nullptr;
   Index rows = 0;
   Index depth = 0;
   Index row_step = 0;
@@ -37,14 +31,14 @@ constexpr Index mask_count(Index rows, Index depth) {
 
 // Where the backward product keeps transposed weights.
 struct TransposedWeights {
-  float* data;
-  bool keeps_all;  // or else there is room for one block of kTransposedFloats
-  bool is_current;
+  Real* data = nullptr;
+  bool keeps_all = false;  // or else there is room for one block of kTransposedValues
+  bool is_current = false;
 };
-constexpr Index kTransposedFloats = kernels::kMaskBits * kPanelWidth;
+constexpr Index kTransposedValues = kernels::kMaskBits * kPanelWidth;
 
 struct Multiplier {
-  bool own_kernels = true;
+  Routing routing;
   Lookahead lookahead;
 
   // `columns` of `matrix` as an operand for products `width` wide. With room for `masks`, it looks
@@ -53,14 +47,16 @@ struct Multiplier {
                                 kernels::Mask* masks) const;
   static Operand transposed(const Operand& operand, kernels::Mask* masks);
 
+  // These three return the kernels that they used.
   // outputs = inputs * weights
-  void forward(const Block& block, const Operand& inputs, const float* parameters, Matrix outputs);
-  // upstream = deltas * weights^T
-  void backward(const Block& block, const Operand& deltas, const float* parameters,
-                TransposedWeights transposed, Matrix upstream);
+  unsigned forward(const Block& block, const Operand& inputs, const Real* parameters,
+                   Matrix outputs);
+  // upstream = deltas * weights^T, or upstream += that
+  unsigned backward(const Block& block, const Operand& deltas, const Real* parameters,
+                    TransposedWeights& transposed, Matrix upstream, bool accumulate);
   // c = a * b for `used` columns of one panel of `layer`, or c += that.
-  void multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index used, Matrix c,
-                bool accumulate);
+  unsigned multiply(const Layer& layer, const Operand& a, ConstMatrix b, Index used, Matrix c,
+                    bool accumulate);
 };
 
-}  // namespace mlp::engine
+}  // namespace mlp::engine::inline MLP_REAL

@@ -1,11 +1,12 @@
-// Plain descent on a small network, one row a step, through the single-row kernels.
+// Plain descent on a small chain, one row a step, through the single-row kernels.
 #pragma once
 
-#include "engine/lesson.hpp"
+#include "core/real.hpp"
+#include "engine/step_request.hpp"
 
-namespace mlp::engine {
+namespace mlp::engine::inline MLP_REAL {
 
-bool suits_row_steps(const Lesson& lesson);
-Outcome take_row_steps(const Lesson& lesson);
+bool suits_row_steps(const StepRequest& request);
+Outcome take_row_steps(const StepRequest& request);
 
-}  // namespace mlp::engine
+}  // namespace mlp::engine::inline MLP_REAL

@@ -8,6 +8,12 @@
 
 namespace mlp {
 
+enum class Precision { float32, float64 };
+inline Names names_of(Precision /*tag*/) {
+  static constexpr auto kNames = std::to_array<std::string_view>({"float32", "float64"});
+  return kNames;
+}
+
 enum class ActivationKind {
   identity,
   relu,
@@ -20,22 +26,34 @@ enum class ActivationKind {
   silu,
   softplus,
   exp,
-  softmax,  // on whole rows, and for the output layer only
+  mish,
+  softsign,
+  sine,
+  square,
+  clip,
+  softmax,  // on whole rows, and for the last node only
 };
 inline Names names_of(ActivationKind /*tag*/) {
-  static constexpr auto kNames =
-      std::to_array<std::string_view>({"identity", "relu", "leaky_relu", "elu", "sigmoid", "tanh",
-                                       "gelu", "gelu_tanh", "silu", "softplus", "exp", "softmax"});
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"identity", "relu", "leaky_relu", "elu", "sigmoid", "tanh", "gelu", "gelu_tanh", "silu",
+       "softplus", "exp", "mish", "softsign", "sine", "square", "clip", "softmax"});
   return kNames;
 }
 
 struct Activation {
   ActivationKind kind = ActivationKind::identity;
-  float alpha = 0;  // leaky ReLU's slope below zero, or ELU's limit there
+  // Leaky ReLU's slope below zero, ELU's limit there, the sine's frequency, or a clip's bounds.
+  double alpha = 0;
+  double beta = 0;
 
-  // "tanh", "leaky_relu" or "leaky_relu:0.2".
+  // "tanh", "leaky_relu", "leaky_relu:0.2" or "clip:0:inf".
   static Activation parse(std::string_view text);
   [[nodiscard]] std::string name() const;
+  // Whether its second derivative is anything but 0.
+  [[nodiscard]] bool is_curved() const {
+    using enum ActivationKind;
+    return kind != identity && kind != relu && kind != leaky_relu && kind != clip;
+  }
   bool operator==(const Activation&) const = default;
 };
 
@@ -45,6 +63,16 @@ inline Names names_of(Loss /*tag*/) {
       {"cross_entropy", "binary_cross_entropy", "mse", "mae", "huber", "poisson", "half_sse"});
   return kNames;
 }
+
+struct Objective {
+  Loss loss = Loss::mse;
+  double huber_delta = 1;
+  // Label smoothing: a target t counts as t * target_factor + target_floor.
+  double target_factor = 1;
+  double target_floor = 0;
+  // Of the mean squared error of the Jacobian, for rows that have derivatives.
+  double derivative_weight = 0;
+};
 
 // The output activation that is folded into `loss`, which then works on the values before it and
 // cannot overflow; identity for a loss that compares the outputs themselves.
@@ -57,11 +85,19 @@ constexpr ActivationKind link_of(Loss loss) {
   }
 }
 
-enum class Optimizer { sgd, rmsprop, adam, adamw, lbfgs };
+enum class Optimizer { sgd, rmsprop, adam, adamw, soap, lbfgs, lm };
 inline Names names_of(Optimizer /*tag*/) {
   static constexpr auto kNames =
-      std::to_array<std::string_view>({"sgd", "rmsprop", "adam", "adamw", "lbfgs"});
+      std::to_array<std::string_view>({"sgd", "rmsprop", "adam", "adamw", "soap", "lbfgs", "lm"});
   return kNames;
+}
+constexpr bool decays_weights(Optimizer kind) {
+  return kind == Optimizer::adamw || kind == Optimizer::soap;
+}
+constexpr bool is_adam(Optimizer kind) { return kind == Optimizer::adam || decays_weights(kind); }
+// Whether each iteration takes all rows, and counts as an epoch.
+constexpr bool is_full_batch(Optimizer kind) {
+  return kind == Optimizer::lbfgs || kind == Optimizer::lm;
 }
 
 }  // namespace mlp

@@ -9,10 +9,10 @@
 #include "formulas/activations-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace mlp::HWY_NAMESPACE {
+namespace mlp::inline MLP_REAL::HWY_NAMESPACE {
 
 // `factor` times the squared error.
-HWY_INLINE Curve squared_error(Vec output, Vec target, float factor) {
+HWY_INLINE Curve squared_error(Vec output, Vec target, Real factor) {
   const Vec error = output - target;
   const Vec scaled = error * all(factor);
   return {scaled * error, scaled + scaled};
@@ -23,10 +23,10 @@ HWY_INLINE Curve absolute_error(Vec output, Vec target) {
   return {hn::Abs(error), hn::IfThenZeroElse(error == zero(), hn::CopySign(all(1), error))};
 }
 
-HWY_INLINE Curve huber(Vec output, Vec target, float delta) {
+HWY_INLINE Curve huber(Vec output, Vec target, Real delta) {
   const Vec error = output - target;
   const Vec slope = clamped(error, delta);
-  return {slope * hn::NegMulAdd(all(0.5F), slope, error), slope};
+  return {slope * hn::NegMulAdd(constant(0.5), slope, error), slope};
 }
 
 HWY_INLINE Curve binary_cross_entropy(Vec logit, Vec target) {
@@ -48,11 +48,11 @@ HWY_INLINE Curve cross_entropy_term(Vec logit, Vec probability, Vec target,
 
 // Calls `use` with the formula of any loss but cross_entropy, as a function of output and target.
 template <class Use>
-HWY_INLINE void with_formula(Loss loss, float huber_delta, Use use) {
+HWY_INLINE void with_formula(Loss loss, Real huber_delta, Use use) {
   switch (loss) {
     case Loss::mse:
     case Loss::half_sse:
-      return use([factor = loss == Loss::mse ? 1.0F : 0.5F](Vec y, Vec t)
+      return use([factor = loss == Loss::mse ? Real{1} : Real{0.5}](Vec y, Vec t)
                      HWY_ATTR { return squared_error(y, t, factor); });
     case Loss::mae: return use([](Vec y, Vec t) HWY_ATTR { return absolute_error(y, t); });
     case Loss::huber: return use([=](Vec y, Vec t) HWY_ATTR { return huber(y, t, huber_delta); });
@@ -63,7 +63,7 @@ HWY_INLINE void with_formula(Loss loss, float huber_delta, Use use) {
   }
 }
 
-}  // namespace mlp::HWY_NAMESPACE
+}  // namespace mlp::inline MLP_REAL::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -11,30 +11,30 @@
 #include "formulas/update_rule.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace mlp::HWY_NAMESPACE {
+namespace mlp::inline MLP_REAL::HWY_NAMESPACE {
 
-HWY_INLINE Vec running_mean(Vec newest, float gain, float* at) {
+HWY_INLINE Vec running_mean(Vec newest, double gain, Real* at) {
   const Vec old = load(at);
-  const Vec mean = hn::MulAdd(all(gain), newest - old, old);
+  const Vec mean = hn::MulAdd(constant(gain), newest - old, old);
   store(mean, at);
   return mean;
 }
 
-HWY_INLINE Vec root_mean_square(const UpdateRule& rule, Vec gradient, float* at) {
-  return hn::Sqrt(running_mean(gradient * gradient, rule.square_gain, at)) + all(rule.epsilon);
+HWY_INLINE Vec root_mean_square(const UpdateRule& rule, Vec gradient, Real* at) {
+  return hn::Sqrt(running_mean(gradient * gradient, rule.square_gain, at)) + constant(rule.epsilon);
 }
 
-HWY_INLINE Vec with_momentum(const UpdateRule& rule, Vec direction, float* at) {
-  const Vec velocity = hn::MulAdd(all(rule.momentum), load(at), direction);
+HWY_INLINE Vec with_momentum(const UpdateRule& rule, Vec direction, Real* at) {
+  const Vec velocity = hn::MulAdd(constant(rule.momentum), load(at), direction);
   store(velocity, at);
-  return rule.nesterov ? hn::MulAdd(all(rule.momentum), velocity, direction) : velocity;
+  return rule.nesterov ? hn::MulAdd(constant(rule.momentum), velocity, direction) : velocity;
 }
 
 // Calls `use` with the rule as a function of the gradient and the position in the state: `means`
 // is the momentum or Adam's mean gradient, and `squares` the mean squared gradient.
 template <class Use>
-HWY_INLINE void with_formula(const UpdateRule& rule, float* means, float* squares, Use use) {
-  if (rule.optimizer == Optimizer::adam || rule.optimizer == Optimizer::adamw) {
+HWY_INLINE void with_formula(const UpdateRule& rule, Real* means, Real* squares, Use use) {
+  if (is_adam(rule.optimizer)) {
     use([=](Vec gradient, Index at) HWY_ATTR {
       return running_mean(gradient, rule.mean_gain, means + at) /
              root_mean_square(rule, gradient, squares + at);
@@ -48,7 +48,7 @@ HWY_INLINE void with_formula(const UpdateRule& rule, float* means, float* square
   });
 }
 
-}  // namespace mlp::HWY_NAMESPACE
+}  // namespace mlp::inline MLP_REAL::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

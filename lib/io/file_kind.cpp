@@ -7,7 +7,7 @@
 namespace mlp::io {
 namespace {
 
-constexpr std::int64_t kFormatVersion = 1;
+constexpr std::int64_t kFormatVersion = 2;
 
 // For libmlp's own kinds, also the value of the attribute "format".
 std::string_view kind_name(mlp_file_kind kind) {

@@ -12,7 +12,7 @@
 #include "kernels/tiles-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace mlp::HWY_NAMESPACE {
+namespace mlp::inline MLP_REAL::HWY_NAMESPACE {
 namespace {
 
 // Rows from `row` on in tiles of kRows, and the rest in smaller ones.
@@ -29,8 +29,8 @@ HWY_INLINE void transpose_square(Vec (&rows)[kLanes]) {
   unrolled<std::countr_zero(unsigned{kLanes})>([&](int /*round*/) HWY_ATTR {
     Vec next[kLanes];
     unrolled<kLanes / 2>([&](int i) HWY_ATTR {
-      next[i] = hn::ConcatEven(kFloats, rows[2 * i + 1], rows[2 * i]);
-      next[kLanes / 2 + i] = hn::ConcatOdd(kFloats, rows[2 * i + 1], rows[2 * i]);
+      next[i] = hn::ConcatEven(kReals, rows[2 * i + 1], rows[2 * i]);
+      next[kLanes / 2 + i] = hn::ConcatOdd(kReals, rows[2 * i + 1], rows[2 * i]);
     });
     unrolled<kLanes>([&](int i) HWY_ATTR { rows[i] = next[i]; });
   });
@@ -45,7 +45,7 @@ HWY_FLATTEN void multiply_direct(const Product& product) {
   const Product p = product;  // a copy that the stores cannot alias
   if (p.rows == 1) return multiply_row(p);
   // The tile takes three quarters of the registers; a row of b and a factor from a take the rest.
-  constexpr int kMostVectors = std::min<int>(kRegisters / 8, kLanes == 4 ? 2 : 4);
+  constexpr int kMostVectors = std::min<int>(kRegisters / 8, sizeof(Vec) == 16 ? 2 : 4);
   for_each_run<kMostVectors>(0, p.columns, [&](auto vectors, Index column) HWY_ATTR {
     multiply_columns<std::min(8, kRegisters * 3 / 4 / vectors()), vectors()>(p, 0, column);
   });
@@ -53,7 +53,13 @@ HWY_FLATTEN void multiply_direct(const Product& product) {
 
 HWY_FLATTEN void multiply_by_transposed(const Product& product) {
   const Product p = product;
-  for (Index row = 0; row < p.rows; ++row) multiply_row_by_transposed(p, row);
+  for (Index row = 0; row < p.rows; ++row) {
+    for (Index column = 0; column < padded(p.columns); column += kLanes) {
+      const Vec dots = dot_rows_from(p.a + row * p.a_row_step, p.b, column, p.columns, p.depth);
+      Real* const c = p.c.row(row) + column;
+      store(p.accumulate ? load(c) + dots : dots, c);
+    }
+  }
 }
 
 HWY_FLATTEN void transpose(ConstMatrix from, Index rows, Index columns, Matrix to) {
@@ -69,7 +75,7 @@ HWY_FLATTEN void transpose(ConstMatrix from, Index rows, Index columns, Matrix t
   }
 }
 
-}  // namespace mlp::HWY_NAMESPACE
+}  // namespace mlp::inline MLP_REAL::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE

@@ -13,12 +13,11 @@
 #include "kernels/gather.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace mlp::HWY_NAMESPACE {
+namespace mlp::inline MLP_REAL::HWY_NAMESPACE {
 
 using Doubles = hn::ScalableTag<double>;
 inline constexpr Doubles kDoubles;
 inline constexpr Index kDoubleLanes = hn::MaxLanes(kDoubles);
-inline constexpr hn::Rebind<float, Doubles> kNarrowed;
 
 // The first `count` lanes from `from` and zeros after them. `count` may be out of range either way.
 template <class Tag, class T = hn::TFromD<Tag>>
@@ -70,12 +69,18 @@ HWY_INLINE auto load_as(Tag tag, const T* from, Index count) {
   } else if constexpr (std::is_same_v<T, float>) {
     return hn::PromoteTo(tag, stored);
   } else {
-    const auto integers = hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), stored);
-    if constexpr (std::is_same_v<hn::TFromD<Tag>, float>) {
-      return hn::ConvertTo(tag, integers);
-    } else {
-      return hn::PromoteTo(tag, integers);
-    }
+    return from_integers(tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), stored));
+  }
+}
+
+// Rounds a vector of doubles to T, and stores its first `count` lanes.
+template <class T>
+HWY_INLINE void store_as(hn::Vec<Doubles> value, T* to, Index count) {
+  if constexpr (std::is_same_v<T, double>) {
+    store_part(value, kDoubles, to, count);
+  } else {
+    const hn::Rebind<T, Doubles> narrow;
+    store_part(hn::DemoteTo(narrow, value), narrow, to, count);
   }
 }
 
@@ -85,16 +90,20 @@ HWY_INLINE auto infinity_to_nan(Tag tag, hn::Vec<Tag> value) {
   return hn::MulAdd(value, hn::Zero(tag), value);
 }
 
-template <class T>
-HWY_INLINE void gather_row(const T* from, Index columns, const Scaling::Tables& scaling,
-                           float* to) {
-  if constexpr (!std::is_same_v<T, double>) {
+// The affine part of a scaling; Scaling::gather_transformed then replaces any other columns.
+template <class T, class To>
+HWY_INLINE void gather_row(const T* from, Index columns, const Scaling::Tables& scaling, To* to) {
+  if constexpr (!std::is_same_v<T, double> && std::is_same_v<To, float>) {
+    const hn::ScalableTag<To> floats;
     if (scaling.fits_floats) {
       const auto convert = [&](Index at, Index count) HWY_ATTR {
-        Vec value = load_as(kFloats, from + at, count);
-        if (scaling.shifts)
-          value = value - load(scaling.offset_high + at) - load(scaling.offset_low + at);
-        store(infinity_to_nan(kFloats, value * load(scaling.reciprocal_float + at)), to + at);
+        auto value = load_as(floats, from + at, count);
+        if (scaling.shifts) {
+          value = value - hn::Load(floats, scaling.offset_high + at) -
+                  hn::Load(floats, scaling.offset_low + at);
+        }
+        value = value * hn::Load(floats, scaling.reciprocal_float + at);
+        hn::Store(infinity_to_nan(floats, value), floats, to + at);
       };
       Index at = 0;
       for (; at + kLanes <= columns; at += kLanes) convert(at, kLanes);
@@ -102,46 +111,49 @@ HWY_INLINE void gather_row(const T* from, Index columns, const Scaling::Tables& 
       return;
     }
   }
+  const hn::Rebind<To, Doubles> stored;
   for (Index at = 0; at < padded(columns); at += kDoubleLanes) {
     const auto value =
-        load_as(kDoubles, from + at, columns - at) - hn::Load(kDoubles, scaling.offset + at);
-    const auto narrowed =
-        hn::DemoteTo(kNarrowed, value * hn::Load(kDoubles, scaling.reciprocal + at));
-    hn::Store(infinity_to_nan(kNarrowed, narrowed), kNarrowed, to + at);
+        (load_as(kDoubles, from + at, columns - at) - hn::Load(kDoubles, scaling.offset + at)) *
+        hn::Load(kDoubles, scaling.reciprocal + at);
+    if constexpr (std::is_same_v<To, double>) {
+      hn::Store(infinity_to_nan(stored, value), stored, to + at);
+    } else {
+      hn::Store(infinity_to_nan(stored, hn::DemoteTo(stored, value)), stored, to + at);
+    }
   }
 }
 
 // Returns false for a row that became NaN.
 template <class T>
-HWY_INLINE bool scatter_row(const float* from, Index columns, const Scaling& scaling, T* to) {
+HWY_INLINE bool scatter_row(const Real* from, Index columns, const Scaling& scaling, T* to) {
   bool finite = true;
-  if (std::is_same_v<T, float> && scaling.is_identity()) {
+  if (scaling.has_transforms()) {
+    finite = scaling.scatter_transformed(from, to);
+  } else if (std::is_same_v<T, Real> && scaling.is_identity()) {
     for (Index at = 0; at < columns; at += kLanes) {
       const Vec value = load(from + at);
-      finite &= hn::AllTrue(kFloats, hn::IsFinite(hn::IfThenElseZero(within(at, columns), value)));
-      if constexpr (std::is_same_v<T, float>) store_part(value, kFloats, to + at, columns - at);
+      finite &= hn::AllTrue(kReals, hn::IsFinite(hn::IfThenElseZero(within(at, columns), value)));
+      if constexpr (std::is_same_v<T, Real>) store_part(value, kReals, to + at, columns - at);
     }
   } else {
     const Scaling::Tables tables = scaling.tables();
+    const auto largest = hn::Set(kDoubles, std::numeric_limits<T>::max());
     for (Index at = 0; at < columns; at += kDoubleLanes) {
-      const auto scaled = hn::PromoteTo(kDoubles, hn::Load(kNarrowed, from + at));
       const auto value =
           hn::IfThenElseZero(hn::FirstN(kDoubles, std::min(columns - at, kDoubleLanes)),
-                             hn::MulAdd(scaled, hn::Load(kDoubles, tables.scale + at),
+                             hn::MulAdd(load_as(kDoubles, from + at, kDoubleLanes),
+                                        hn::Load(kDoubles, tables.scale + at),
                                         hn::Load(kDoubles, tables.offset + at)));
-      finite &= hn::AllTrue(kDoubles, hn::IsFinite(value));
-      if constexpr (std::is_same_v<T, float>) {
-        store_part(hn::DemoteTo(kNarrowed, value), kNarrowed, to + at, columns - at);
-      } else {
-        store_part(value, kDoubles, to + at, columns - at);
-      }
+      finite &= hn::AllTrue(kDoubles, hn::Abs(value) <= largest);
+      store_as(value, to + at, columns - at);
     }
   }
   if (!finite) std::fill_n(to, columns, std::numeric_limits<T>::quiet_NaN());
   return finite;
 }
 
-}  // namespace mlp::HWY_NAMESPACE
+}  // namespace mlp::inline MLP_REAL::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

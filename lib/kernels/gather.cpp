@@ -9,7 +9,7 @@
 #include "kernels/gather-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace mlp::HWY_NAMESPACE {
+namespace mlp::inline MLP_REAL::HWY_NAMESPACE {
 namespace {
 
 template <class T>
@@ -35,36 +35,12 @@ Index scatter_rows(ConstMatrix from, Index rows, const Scaling& scaling, Mutable
   return failed;
 }
 
-template <class T>
-void add_moments_of(ArrayView from, Selection all_rows, kernels::Moments& moments) {
-  constexpr Index kRowsAtOnce = 16;  // whose sums stay in registers
-  for (Index first = 0; first < all_rows.size(); first += kRowsAtOnce) {
-    const Selection rows = all_rows.chunk(first, kRowsAtOnce);
-    for (Index at = 0; at < from.columns; at += kDoubleLanes) {
-      const auto shift = hn::Load(kDoubles, &moments.shift[at]);
-      auto sum = hn::Load(kDoubles, &moments.sum[at]);
-      auto squares = hn::Load(kDoubles, &moments.squares[at]);
-      auto minimum = hn::Load(kDoubles, &moments.minimum[at]);
-      auto maximum = hn::Load(kDoubles, &moments.maximum[at]);
-      for (Index index = 0; index < rows.size(); ++index) {
-        const auto value = load_as(kDoubles, from.row<T>(rows[index]) + at, from.columns - at);
-        sum += value - shift;
-        squares = hn::MulAdd(value - shift, value - shift, squares);
-        minimum = hn::Min(minimum, value);
-        maximum = hn::Max(maximum, value);
-      }
-      hn::Store(sum, kDoubles, &moments.sum[at]);
-      hn::Store(squares, kDoubles, &moments.squares[at]);
-      hn::Store(minimum, kDoubles, &moments.minimum[at]);
-      hn::Store(maximum, kDoubles, &moments.maximum[at]);
-    }
-  }
-}
-
 }  // namespace
 
 void gather(const ArrayView& from, const Selection& rows, const Scaling& scaling, Matrix to) {
   with_type(from.type, [&]<class T>(T) { gather_rows<T>(from, rows, scaling.tables(), to); });
+  for (Index index = 0; index < rows.size() && scaling.has_transforms(); ++index)
+    scaling.gather_transformed(from, rows[index], to.row(index));
 }
 
 Index scatter(ConstMatrix from, Index rows, const Scaling& scaling, const MutableArray& to) {
@@ -72,11 +48,7 @@ Index scatter(ConstMatrix from, Index rows, const Scaling& scaling, const Mutabl
                                 : scatter_rows<double>(from, rows, scaling, to);
 }
 
-void add_moments(const ArrayView& from, const Selection& rows, kernels::Moments& moments) {
-  with_type(from.type, [&]<class T>(T) { add_moments_of<T>(from, rows, moments); });
-}
-
-}  // namespace mlp::HWY_NAMESPACE
+}  // namespace mlp::inline MLP_REAL::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
@@ -84,7 +56,6 @@ namespace mlp {
 
 HWY_EXPORT(gather);
 HWY_EXPORT(scatter);
-HWY_EXPORT(add_moments);
 
 void kernels::gather(const ArrayView& from, const Selection& rows, const Scaling& scaling,
                      Matrix to) {
@@ -93,9 +64,6 @@ void kernels::gather(const ArrayView& from, const Selection& rows, const Scaling
 Index kernels::scatter(ConstMatrix from, Index rows, const Scaling& scaling,
                        const MutableArray& to) {
   return HWY_DYNAMIC_DISPATCH(scatter)(from, rows, scaling, to);
-}
-void kernels::add_moments(const ArrayView& from, const Selection& rows, Moments& moments) {
-  HWY_DYNAMIC_DISPATCH(add_moments)(from, rows, moments);
 }
 
 }  // namespace mlp

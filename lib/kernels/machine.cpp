@@ -14,13 +14,13 @@
 #include "formulas/math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace mlp::HWY_NAMESPACE {
+namespace mlp::inline MLP_REAL::HWY_NAMESPACE {
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 Index target_lanes() { return kLanes; }
 
 // Runs `rounds` rounds of FMAs from `seed`, which it then overwrites, and returns their FLOPs.
-Index multiply_add(Index rounds, volatile float& seed) {
+Index run_fma_chains(Index rounds, volatile float& seed) {
   constexpr int kChains = 12;  // more than the latency times the pipes of any current core
   const Vec factor = all(seed);
   Vec chains[kChains];
@@ -35,7 +35,7 @@ Index multiply_add(Index rounds, volatile float& seed) {
   return 2 * rounds * kChains * kLanes;
 }
 
-}  // namespace mlp::HWY_NAMESPACE
+}  // namespace mlp::inline MLP_REAL::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
@@ -43,7 +43,7 @@ namespace mlp {
 
 HWY_EXPORT(target_name);
 HWY_EXPORT(target_lanes);
-HWY_EXPORT(multiply_add);
+HWY_EXPORT(run_fma_chains);
 
 const char* kernels::simd_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 Index kernels::simd_lanes() { return HWY_DYNAMIC_DISPATCH(target_lanes)(); }
@@ -65,7 +65,7 @@ double kernels::measure_peak_gflops(Index threads) {
     run_team(threads, [&](const Member& member) {
       member.for_each_share([&](Index /*share*/) {
         volatile float seed = 0.5F;
-        operations += HWY_DYNAMIC_DISPATCH(multiply_add)(kRounds, seed);
+        operations += HWY_DYNAMIC_DISPATCH(run_fma_chains)(kRounds, seed);
       });
     });
     const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;

@@ -3,16 +3,16 @@
 
 #include <cstdint>
 
-#include "core/buffer.hpp"
+#include "core/real.hpp"
 
-namespace mlp::kernels {
+namespace mlp::kernels::inline MLP_REAL {
 
 // c (rows x columns) = a (rows x depth) * b (depth x columns), or c += that.
 struct Product {
   Index rows;
-  Index columns;  // a multiple of kLineFloats
+  Index columns;  // a multiple of kLineValues
   Index depth;
-  const float* a;
+  const Real* a;
   Index a_row_step;  // one of the two steps is 1
   Index a_depth_step;
   ConstMatrix b;
@@ -50,10 +50,10 @@ Index find_nonzeros(ConstMatrix matrix, Index rows, Index columns, Mask* masks, 
 void transpose_masks(const Mask* of_rows, Index rows, Mask* of_columns);
 
 // The same product with b stored as (columns x depth), for a few rows. Here `columns` is any
-// number and `depth` a multiple of kLineFloats; `a` is row-major and aligned. c's padding gets 0.
+// number and `depth` a multiple of kLineValues; `a` is row-major and aligned. c's padding gets 0.
 void multiply_by_transposed(const Product& product);
 
-// to (columns x padded rows) = from (rows x columns), where `columns` is a multiple of kLineFloats.
+// to (columns x padded rows) = from (rows x columns), where `columns` is a multiple of kLineValues.
 void transpose(ConstMatrix from, Index rows, Index columns, Matrix to);
 
-}  // namespace mlp::kernels
+}  // namespace mlp::kernels::inline MLP_REAL

@@ -12,7 +12,7 @@
 #include "kernels/tiles-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace mlp::HWY_NAMESPACE {
+namespace mlp::inline MLP_REAL::HWY_NAMESPACE {
 namespace {
 
 using kernels::kMaskBits;
@@ -21,19 +21,19 @@ using kernels::Mask;
 // The loop over a mask's bits runs ahead of the arithmetic, so its mispredicted end costs little.
 template <int kVectors>
 HWY_INLINE void multiply_sparse_columns(const Product& p, const Mask* masks, Index column) {
-  const float* const b = p.b.data + column;
+  const Real* const b = p.b.data + column;
   for (Index row = 0; row < p.rows; ++row) {
     Mask mask = masks[row];
     if (mask == 0 && p.accumulate) continue;
-    const float* const a = p.a + row * p.a_row_step;
-    float* const c = p.c.row(row) + column;
+    const Real* const a = p.a + row * p.a_row_step;
+    Real* const c = p.c.row(row) + column;
     Vec sums[kVectors];
     unrolled<kVectors>([&](int v)
                            HWY_ATTR { sums[v] = p.accumulate ? load(c + v * kLanes) : zero(); });
     for (; mask != 0; mask &= mask - 1) {
       const Index at = std::countr_zero(mask);
       const Vec factor = all(a[at * p.a_depth_step]);
-      const float* const weights = b + at * p.b.stride;
+      const Real* const weights = b + at * p.b.stride;
       unrolled<kVectors>([&](int v) HWY_ATTR {
         sums[v] = hn::MulAdd(factor, load(weights + v * kLanes), sums[v]);
       });
@@ -42,12 +42,12 @@ HWY_INLINE void multiply_sparse_columns(const Product& p, const Mask* masks, Ind
   }
 }
 
-// A bit for each of the kLineFloats values at `from` that is zero.
-HWY_INLINE Mask zeros_in_line(const float* from) {
+// A bit for each of the kLineValues values at `from` that is zero.
+HWY_INLINE Mask zeros_in_line(const Real* from) {
   Mask zeros = 0;
-  unrolled<kLineFloats / kLanes>([&](int v) HWY_ATTR {
+  unrolled<kLineValues / kLanes>([&](int v) HWY_ATTR {
     std::uint8_t bytes[8];
-    hn::StoreMaskBits(kFloats, load(from + v * kLanes) == zero(), bytes);
+    hn::StoreMaskBits(kReals, load(from + v * kLanes) == zero(), bytes);
     Mask bits = bytes[0];
     if constexpr (kLanes > 8) bits |= Mask{bytes[1]} << 8U;
     zeros |= bits << (v * kLanes);
@@ -85,8 +85,8 @@ HWY_FLATTEN Index find_nonzeros(ConstMatrix matrix, Index rows, Index columns, M
     for (Index first = 0; first < columns; first += kMaskBits) {
       const Index width = std::min(kMaskBits, columns - first);
       Mask zeros = 0;
-      unrolled<kMaskBits / kLineFloats>([&](int line) HWY_ATTR {
-        const Index at = line * kLineFloats;
+      unrolled<kMaskBits / kLineValues>([&](int line) HWY_ATTR {
+        const Index at = line * kLineValues;
         if (at < width) zeros |= zeros_in_line(matrix.row(row) + first + at) << at;
       });
       const Mask mask = ~zeros & (~Mask{0} >> (kMaskBits - width));
@@ -102,7 +102,7 @@ void transpose_masks(const Mask* of_rows, Index rows, Mask* of_columns) {
   transpose_bits<kMaskBits / 2>(of_columns);
 }
 
-}  // namespace mlp::HWY_NAMESPACE
+}  // namespace mlp::inline MLP_REAL::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE

@@ -3,29 +3,30 @@
 
 #include <cstdint>
 
-#include "core/buffer.hpp"
+#include "core/real.hpp"
 #include "formulas/kinds.hpp"
 
-namespace mlp::kernels {
+namespace mlp::kernels::inline MLP_REAL {
 
 struct Extent {
   Index rows;
   Index columns;
 };
 
-// values = activation(values + bias). `bias` and `slopes`, which gets the derivatives, may be null.
-void activate(Activation activation, Extent extent, Matrix values, const float* bias,
-              Matrix slopes);
+// Where an activation's values and its first two derivatives go. The later ones may be absent.
+struct Curves {
+  Matrix values;
+  Matrix slopes = {};
+  Matrix curvatures = {};
+};
 
-// In place, on each row.
-void softmax(Extent extent, Matrix values);
-
-// Turns a derivative by softmax's `probabilities` into one by its logits, in place.
-void softmax_backward(Extent extent, ConstMatrix probabilities, Matrix derivatives);
+// to = activation(sums + bias), possibly in place. `bias` may be null.
+void activate(const Activation& activation, Extent extent, ConstMatrix sums, const Real* bias,
+              const Curves& to);
 
 // Which units drop out depends only on the key and on their place in the batch.
 struct Dropout {
-  float rate;
+  double rate;
   std::uint64_t key;
   Index first_row;
   Index first_column;
@@ -35,14 +36,21 @@ void drop_out(const Dropout& dropout, Extent extent, Matrix values, Matrix slope
 // deltas = upstream * slopes, possibly in place of either. Its column sums are added to
 // `bias_gradient`, unless that is null.
 void chain(Extent extent, ConstMatrix upstream, ConstMatrix slopes, Matrix deltas,
-           float* bias_gradient);
+           Real* bias_gradient);
 
 void copy(Extent extent, ConstMatrix from, Matrix to);
 
-// to = first + factor * second, possibly in place of either.
-void add_scaled(Extent extent, ConstMatrix first, float factor, ConstMatrix second, Matrix to);
+// The next three may work in place, and the term that they add may be absent.
+// to = first + factor * second
+void add_scaled(Extent extent, ConstMatrix first, Real factor, ConstMatrix second, Matrix to);
+// to = first * second + addend
+void multiply_add(Extent extent, ConstMatrix first, ConstMatrix second, ConstMatrix addend,
+                  Matrix to);
+// to = first * second * third + addend
+void multiply_three(Extent extent, ConstMatrix first, ConstMatrix second, ConstMatrix third,
+                    ConstMatrix addend, Matrix to);
 
 // Of two padded vectors.
-double dot(const float* first, const float* second, Index size);
+double dot(const Real* first, const Real* second, Index size);
 
-}  // namespace mlp::kernels
+}  // namespace mlp::kernels::inline MLP_REAL

@@ -10,7 +10,7 @@
 #include "kernels/products.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace mlp::HWY_NAMESPACE {
+namespace mlp::inline MLP_REAL::HWY_NAMESPACE {
 
 using kernels::Product;
 
@@ -31,12 +31,12 @@ HWY_INLINE void for_each_run(Index column, Index columns, const Use& use) {
   for (; column + kMost * kLanes <= columns; column += kMost * kLanes) {
     use(std::integral_constant<int, kMost>{}, column);
   }
-  // What is left is a whole number of cache lines.
-  constexpr int kNext = (kMost - 1) / (kLineFloats / kLanes) * (kLineFloats / kLanes);
+  // What is left is a multiple of kLineValues.
+  constexpr int kNext = (kMost - 1) / (kLineValues / kLanes) * (kLineValues / kLanes);
   if constexpr (kNext > 0) {
     for_each_run<kNext>(column, columns, use);
   } else {
-    static_assert((kLineFloats / kLanes) % kMost == 0);
+    static_assert((kLineValues / kLanes) % kMost == 0);
   }
 }
 
@@ -44,7 +44,7 @@ HWY_INLINE void for_each_run(Index column, Index columns, const Use& use) {
 template <int kRows, int kVectors, int kSplit = 1>
 HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
   constexpr int kSums = kRows * kVectors;
-  float* const c = p.c.row(row) + column;
+  Real* const c = p.c.row(row) + column;
   const Index c_stride = p.c.stride;
   Vec sums[kSplit][kSums];
   unrolled<kSplit * kSums>([&](int i) HWY_ATTR { sums[i / kSums][i % kSums] = zero(); });
@@ -54,8 +54,8 @@ HWY_INLINE void multiply_tile(const Product& p, Index row, Index column) {
     });
   }
 
-  const float* a = p.a + row * p.a_row_step;
-  const float* b = p.b.data + column;
+  const Real* a = p.a + row * p.a_row_step;
+  const Real* b = p.b.data + column;
   const auto advance = [&](int part) HWY_ATTR {
     Vec weights[kVectors];
     unrolled<kVectors>([&](int v) HWY_ATTR { weights[v] = load(b + v * kLanes); });
@@ -94,7 +94,7 @@ HWY_INLINE void multiply_row(const Product& p) {
 #if HWY_TARGET != HWY_SCALAR
 // The sums of neighbouring lanes: those of `low`, then those of `high`.
 HWY_INLINE Vec add_neighbours(Vec low, Vec high) {
-  return hn::ConcatEven(kFloats, high, low) + hn::ConcatOdd(kFloats, high, low);
+  return hn::ConcatEven(kReals, high, low) + hn::ConcatOdd(kReals, high, low);
 }
 #endif
 
@@ -113,7 +113,7 @@ HWY_INLINE Vec sum_each(Vec (&vectors)[kLanes]) {
 }
 
 // The dot products of `a` with the first `count` rows of `b`, one a lane; zero in the others.
-HWY_INLINE Vec dot_rows(const float* a, ConstMatrix b, Index count, Index depth) {
+HWY_INLINE Vec dot_rows(const Real* a, ConstMatrix b, Index count, Index depth) {
   Vec sums[kLanes];
   unrolled<kLanes>([&](int i) HWY_ATTR { sums[i] = zero(); });
   for (Index at = 0; at < depth; at += kLanes) {
@@ -125,20 +125,14 @@ HWY_INLINE Vec dot_rows(const float* a, ConstMatrix b, Index count, Index depth)
   return sum_each(sums);
 }
 
-// One row of kernels::multiply_by_transposed.
-HWY_INLINE void multiply_row_by_transposed(const Product& p, Index row) {
-  const float* const a = p.a + row * p.a_row_step;
-  for (Index column = 0; column < padded(p.columns); column += kLanes) {
-    const Index left = p.columns - column;
-    const ConstMatrix b = p.b.from(std::min(column, p.columns), 0);
-    const Vec dots =
-        left >= kLanes ? dot_rows(a, b, kLanes, p.depth) : dot_rows(a, b, left, p.depth);
-    float* const c = p.c.row(row) + column;
-    store(p.accumulate ? load(c) + dots : dots, c);
-  }
+// The same with the rows of `b` from `first` on, of which there are `rows` in all.
+HWY_INLINE Vec dot_rows_from(const Real* a, ConstMatrix b, Index first, Index rows, Index depth) {
+  const ConstMatrix rest = b.from(std::min(first, rows), 0);
+  return rows - first >= kLanes ? dot_rows(a, rest, kLanes, depth)
+                                : dot_rows(a, rest, rows - first, depth);
 }
 
-}  // namespace mlp::HWY_NAMESPACE
+}  // namespace mlp::inline MLP_REAL::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -3,17 +3,17 @@
 #include "formulas/update_rule.hpp"
 #include "kernels/sweeps.hpp"
 
-namespace mlp::kernels {
+namespace mlp::kernels::inline MLP_REAL {
 
 // Parameters with their optimizer state, in one layout. State that the rule lacks is null.
-struct Learnable {
-  float* values = nullptr;
-  float* means = nullptr;
-  float* squares = nullptr;
+struct Trainable {
+  Real* values = nullptr;
+  Real* means = nullptr;
+  Real* squares = nullptr;
 };
 
-// One optimizer step on the block of `learnable` at `offset`, whose rows are `stride` apart.
-void update(const UpdateRule& rule, Extent extent, ConstMatrix gradient, const Learnable& learnable,
+// One optimizer step on the block of `trainable` at `offset`, whose rows are `stride` apart.
+void update(const UpdateRule& rule, Extent extent, ConstMatrix gradient, const Trainable& trainable,
             Index offset, Index stride);
 
-}  // namespace mlp::kernels
+}  // namespace mlp::kernels::inline MLP_REAL

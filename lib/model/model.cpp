@@ -1,46 +1,19 @@
 #include "model/model.hpp"
 
-#include "model/initialise.hpp"
+#include <utility>
 
 namespace mlp {
-namespace {
 
-Loss usual_loss(Task task) {
-  if (task == Task::regression) return Loss::mse;
-  return task == Task::multiclass ? Loss::cross_entropy : Loss::binary_cross_entropy;
-}
-
-// For a classifier whose `outputs` are fixed already.
-Task classifier_for(Index outputs, const Settings& settings) {
-  if (outputs == 1) return Task::binary;
-  return settings.loss == Loss::binary_cross_entropy ? Task::multilabel : Task::multiclass;
-}
-
-Task settle_task(Index outputs, const Settings& settings) {
-  const bool classifies =
-      settings.loss == Loss::cross_entropy || settings.loss == Loss::binary_cross_entropy;
-  const Task task = settings.task.value_or(classifies ? Task::classification : Task::regression);
-  return task == Task::classification ? classifier_for(outputs, settings) : task;
-}
-
-std::vector<Index> usual_hidden(Index inputs) {
-  // Two narrow layers learn a table's interactions in the fewest operations; images want width.
-  constexpr Index kManyInputs = 256;
-  return inputs >= kManyInputs ? std::vector<Index>{256} : std::vector<Index>{64, 64};
-}
-
-}  // namespace
-
-void check_output(const Settings& settings, const Layer& output) {
+void check_output(const Settings& settings, const Graph& graph) {
   if (!settings.task || settings.task == Task::classification || !settings.loss) {
     fail(MLP_ERROR_ARGUMENT, "a model needs a definite task and loss");
   }
   const Task task = *settings.task;
   const Loss loss = *settings.loss;
-  if (task == Task::binary && output.outputs != 1) {
-    fail(MLP_ERROR_ARGUMENT, "a binary model has one output, not ", output.outputs);
+  if (task == Task::binary && graph.outputs() != 1) {
+    fail(MLP_ERROR_ARGUMENT, "a binary model has one output, not ", graph.outputs());
   }
-  if (task == Task::multiclass && output.outputs < 2) {
+  if (task == Task::multiclass && graph.outputs() < 2) {
     fail(MLP_ERROR_ARGUMENT, "a multiclass model needs at least two outputs");
   }
   if ((loss == Loss::cross_entropy && task != Task::multiclass) ||
@@ -49,7 +22,7 @@ void check_output(const Settings& settings, const Layer& output) {
     fail(MLP_ERROR_ARGUMENT, "the loss ", name_of(loss), " does not suit the task ", name_of(task));
   }
   // A classifier may leave its link out and predict logits.
-  const ActivationKind kind = output.activation.kind;
+  const ActivationKind kind = graph.output_activation().kind;
   const ActivationKind link = link_of(loss);
   const bool suits =
       link == ActivationKind::identity
@@ -61,92 +34,88 @@ void check_output(const Settings& settings, const Layer& output) {
   }
 }
 
-Model::Model(Topology shape, Settings chosen)
-    : topology(std::move(shape)),
-      parameters(topology.storage_size()),
-      settings(std::move(chosen)),
-      input_scaling(topology.inputs()),
-      output_scaling(topology.outputs()),
-      input_minimum(topology.inputs(), std::numeric_limits<double>::infinity()),
-      input_maximum(topology.inputs(), -std::numeric_limits<double>::infinity()) {
-  const std::vector<Layer>& layers = topology.layers();
-  check_output(settings, layers.back());
-  settings.output_activation = layers.back().activation;
+void describe_shape(const Graph& graph, Settings& settings) {
   settings.hidden.emplace();
-  settings.activation.clear();
-  for (const Layer& layer : std::span(layers).first(layers.size() - 1)) {
-    settings.hidden->push_back(layer.outputs);
-    settings.activation.push_back(layer.activation);
+  settings.activation.emplace();
+  settings.residual = 0;
+  settings.layer_norm = graph.has(MLP_NODE_LAYER_NORM);
+  for (const Index layer : std::span(graph.layers()).first(graph.layers().size() - 1)) {
+    settings.hidden->push_back(graph[layer].width);
+    settings.activation->push_back(graph[layer].activation);
   }
 }
 
-void Model::set_schema(Schema names) {
-  names.check_fits(std::ssize(names.columns), topology.outputs(), classes());
-  if (const Index inputs = names.inputs(topology.inputs()); inputs != topology.inputs()) {
-    fail(MLP_ERROR_ARGUMENT, "the schema's columns make ", inputs, " inputs, but the model has ",
-         topology.inputs());
-  }
-  schema = std::move(names);
+Objective objective_of(const Settings& settings, const Network& network, bool smooth_labels) {
+  const double smoothing = smooth_labels ? settings.label_smoothing : 0;
+  const auto classes = static_cast<double>(std::max<Index>(2, network.classes()));
+  return {*settings.loss, settings.huber_delta, 1 - smoothing, smoothing / classes,
+          settings.derivative_weight.value_or(0)};
 }
 
-Model create_model(Index inputs, Index outputs, Settings settings) {
-  const Task task = settle_task(outputs, settings);
-  settings.task = task;
-  // With one output the two cross-entropies are the same thing.
-  if (!settings.loss || (task == Task::binary && settings.loss == Loss::cross_entropy)) {
-    settings.loss = usual_loss(task);
-  }
-
-  std::vector<Index> widths = settings.hidden.value_or(usual_hidden(inputs));
-  std::vector<Activation> activations = settings.activation;
-  if (activations.size() == 1 || widths.empty()) {
-    activations.resize(widths.size(), activations.empty() ? Activation{} : activations.front());
-  }
-  if (activations.size() != widths.size()) {
-    fail(MLP_ERROR_ARGUMENT, "there are ", activations.size(), " activations for ", widths.size(),
-         " hidden layers");
-  }
-  widths.insert(widths.begin(), inputs);
-  widths.push_back(outputs);
-  ActivationKind output = link_of(*settings.loss);
-  if (output == ActivationKind::identity && task != Task::regression) {
-    output = ActivationKind::sigmoid;
-  }
-  activations.push_back(settings.output_activation.value_or(Activation{output}));
-
-  Model model(Topology(widths, activations), std::move(settings));
-  initialise(model.topology, model.settings, model.parameters);
-  return model;
+Model::Model(Network made, Settings settings) : network(std::move(made)) {
+  check_output(settings, network.graph);
+  if (network.graph.is_chain()) describe_shape(network.graph, settings);
+  settings.output_activation = network.graph.output_activation();
+  settings.members = std::ssize(network.graph.members());
+  settings.precision = network.precision();
+  training = std::make_shared<Training>(Training{std::move(settings)});
+  training->graph_identity = network.graph.identity();
 }
 
-Model create_model(const Dataset& dataset, Settings settings) {
-  const Rows& rows = dataset.rows;
-  Index outputs = rows.targets.columns;
-  if (rows.classes > 0) {
-    if (rows.classes < 2) fail(MLP_ERROR_DATA, "the labels have only one class");
-    // Two classes get two outputs as well, unless the one-output form is asked for.
-    const bool one_output =
-        settings.task == Task::binary || (settings.task != Task::multiclass && rows.classes == 2 &&
-                                          settings.loss == Loss::binary_cross_entropy);
-    if (settings.task == Task::regression || settings.task == Task::multilabel ||
-        (one_output && rows.classes != 2)) {
-      fail(MLP_ERROR_DATA, "the task ", name_of(*settings.task), " does not suit labels of ",
-           rows.classes, " classes");
-    }
-    settings.task = one_output ? Task::binary : Task::multiclass;
-    outputs = one_output ? 1 : rows.classes;
-  } else if (outputs == 0) {
-    fail(MLP_ERROR_DATA, "the dataset has neither labels nor targets");
-  } else if (settings.task == Task::classification && outputs > 1 && !settings.loss) {
-    settings.task = Task::multilabel;
+Model::Model(const Model& other)
+    : network(other.network), training(std::make_shared<Training>(*other.training)) {
+  training->is_running = false;
+}
+
+double Model::decision_threshold() const {
+  const bool logits =
+      loss() == Loss::binary_cross_entropy && network.graph.output_activation() == Activation{};
+  return logits ? 0 : 0.5;
+}
+
+void Model::note_given_weights(std::optional<Index> node) {
+  training->weights_were_set = true;
+  training->is_fresh = false;
+  ++training->changes;
+  training->state.latest = training->is_running ? network.parameters : Parameters();
+  // A scaling fitted later would change what the first or the last layer means. One that an option
+  // asks for is another matter: the weights were given for that.
+  const Graph& graph = network.graph;
+  const bool follows_a_layer = node && graph[graph[*node].sources[0]].is_trained;
+  const bool precedes_a_layer = node && graph.is_chain() && *node < graph.last();
+  for (const mlp_side side : {MLP_INPUTS, MLP_OUTPUTS}) {
+    if (settings().scale_of(side) || (side == MLP_INPUTS ? follows_a_layer : precedes_a_layer))
+      continue;
+    if (!std::exchange(network.scaling_is_final[side], true))
+      training->is_held_by_weights[side] = true;
   }
-  Model model =
-      create_model(dataset.schema.inputs(rows.features.columns), outputs, std::move(settings));
-  Schema schema = dataset.schema;
-  // Columns of class probabilities are named after their classes.
-  if (model.task() == Task::multiclass && rows.classes == 0) schema.targets.swap(schema.classes);
-  model.set_schema(std::move(schema));
-  return model;
+}
+
+void Model::reopen_scaling(mlp_side side) {
+  if (std::exchange(training->is_held_by_weights[side], false))
+    network.scaling_is_final[side] = false;
+}
+
+void Model::set_scaling(mlp_side side, Scaling scaling) {
+  if (side == MLP_OUTPUTS && network.task != Task::regression && !scaling.is_identity())
+    fail(MLP_ERROR_ARGUMENT, "a classifier's outputs cannot be scaled");
+  if (training->is_running) fail(MLP_ERROR_ARGUMENT, "the scaling cannot change during a run");
+  network.scaling[side] = std::move(scaling);
+  network.scaling_is_final[side] = true;
+  training->is_held_by_weights[side] = false;
+  settings().scale_of(side).reset();
+  ++training->changes;
+}
+
+void Model::set_precision(Precision to) {
+  if (to == network.precision()) return;
+  if (training->is_running) fail(MLP_ERROR_ARGUMENT, "the precision cannot change during a run");
+  TrainingState state = training->state;
+  state.convert(to);
+  network.set_precision(to);
+  training->state = std::move(state);
+  settings().precision = to;
+  ++training->changes;
 }
 
 }  // namespace mlp

@@ -1,56 +1,71 @@
+// Everything in a checkpoint: a network, and the record of its training.
 #pragma once
 
-#include <mlp/model.h>
+#include <memory>
 
-#include <array>
-
-#include "data/scaling.hpp"
-#include "data/source.hpp"
 #include "model/settings.hpp"
 #include "model/state.hpp"
-#include "model/topology.hpp"
 
 namespace mlp {
 
-// Everything in a checkpoint.
-struct Model {
-  Topology topology;
-  Parameters parameters;  // the weights to predict with
-  Settings settings;      // task, loss and the network's options are never "auto" here
-  Schema schema;
-  Scaling input_scaling;
-  Scaling output_scaling;
-  // For each mlp_side: set by training or by the user, so that the weights depend on it.
-  std::array<bool, 2> scaling_is_final{};
-  std::vector<double> input_minimum;  // over the rows trained on; +infinity before any
-  std::vector<double> input_maximum;
-  History history;
-  TrainingState state;
+struct Training {
+  Settings settings;  // task, loss and the network's options are never "auto" here
+  History history = {};
+  TrainingState state = {};
 
-  // Zero weights, no scaling and no names. Throws unless `settings` has a task and a loss that suit
-  // each other and the output layer.
-  Model(Topology shape, Settings chosen);
+  // The rest is not saved.
+  // For each mlp_side whose scaling is not final: the rows that single steps have seen.
+  std::array<Statistics, 2> stepped_on = {};
+  Index changes = 0;         // to the network; by this a trainer sees that another has acted
+  Index graph_identity = 0;  // that the state belongs to
+  bool is_fresh = false;     // the weights are still their random start
+  // For each side: the scaling is final only because the host has set weights.
+  std::array<bool, 2> is_held_by_weights = {};
+  bool is_running = false;
+  bool weights_were_set = false;  // by the host, since the run last looked
 
-  [[nodiscard]] Task task() const { return *settings.task; }
-  [[nodiscard]] Loss loss() const { return *settings.loss; }
-  // 0 unless the model picks one class for each row.
-  [[nodiscard]] Index classes() const {
-    if (task() == Task::binary) return 2;
-    return task() == Task::multiclass ? topology.outputs() : 0;
+  // Call it when training changes the weights.
+  void note_training() {
+    ++changes;
+    is_fresh = false;
+    is_held_by_weights = {};
   }
-  // Columns that a row has before one-hot encoding.
-  [[nodiscard]] Index columns() const {
-    return schema.columns.empty() ? topology.inputs() : std::ssize(schema.columns);
-  }
-  // Throws unless `names` fits the network.
-  void set_schema(Schema names);
 };
 
-// Throws unless the task, the loss and the output layer suit each other.
-void check_output(const Settings& settings, const Layer& output);
+class Model {
+ public:
+  // Throws unless the task and the loss of `settings` suit each other and the last node.
+  Model(Network made, Settings settings);
+  Model(const Model& other);
+  Model(Model&&) = default;
+  Model& operator=(Model&&) = default;
 
-// Freshly initialised networks, with what is "auto" about their shape settled.
-Model create_model(Index inputs, Index outputs, Settings settings);
-Model create_model(const Dataset& dataset, Settings settings);
+  Network network;
+  // Each trainer has a record of its own. The model shares that of the one that acted last.
+  std::shared_ptr<Training> training;
+
+  [[nodiscard]] Settings& settings() const { return training->settings; }
+  [[nodiscard]] Loss loss() const { return *settings().loss; }
+  // Above this, an output of a binary or multi-label model says yes.
+  [[nodiscard]] double decision_threshold() const;
+
+  // Call it once the host has changed the parameters of `node`, or of all nodes.
+  void note_given_weights(std::optional<Index> node);
+  // Lets training fit a side that only given weights have held, since the host asks for that.
+  void reopen_scaling(mlp_side side);
+  // Gives a side the scaling of the host's choice.
+  void set_scaling(mlp_side side, Scaling scaling);
+  // Converts the network, and what its optimizer holds.
+  void set_precision(Precision to);
+};
+
+// Throws unless the task, the loss and the last node suit each other.
+void check_output(const Settings& settings, const Graph& graph);
+
+// Sets the options that describe a graph's shape, for one that was not made from them.
+void describe_shape(const Graph& graph, Settings& settings);
+
+// The loss of `settings`, with their label smoothing or without any.
+Objective objective_of(const Settings& settings, const Network& network, bool smooth_labels);
 
 }  // namespace mlp

@@ -11,13 +11,8 @@ using NameList = std::array<std::string_view, kCount>;
 
 }  // namespace
 
-Names names_of(Task /*tag*/) {
-  static constexpr NameList<5> kNames{"multiclass", "binary", "multilabel", "regression",
-                                      "classification"};
-  return kNames;
-}
 Names names_of(Init /*tag*/) {
-  static constexpr NameList<4> kNames{"he", "glorot", "lecun", "unit_uniform"};
+  static constexpr NameList<5> kNames{"he", "glorot", "lecun", "unit_uniform", "siren"};
   return kNames;
 }
 Names names_of(Schedule /*tag*/) {
@@ -102,6 +97,29 @@ void read(std::string_view text, const Bounds& bounds, ClassWeights& weights) {
   weights.balanced = folded(text) == "balanced";
   read(weights.balanced ? "none" : text, bounds, weights.given);
 }
+void read(std::string_view text, const Bounds& /*bounds*/, ScaleSpec& spec) {
+  spec = {};
+  // Not list_items(), since the letter case of a name may tell two columns apart.
+  for (std::size_t begin = 0, end = 0; begin <= text.size(); begin = end + 1) {
+    end = std::min(text.find(',', begin), text.size());
+    const std::string_view item = text.substr(begin, end - begin);
+    const Names methods = names_of(ScaleMethod{});
+    if (const std::size_t equals = item.rfind('='); equals != std::string_view::npos) {
+      const std::string_view value = item.substr(equals + 1);
+      spec.by_column.emplace_back(item.substr(0, equals), folded(value) == "standard"
+                                                              ? Transform{}
+                                                              : Transform::parse(value));
+    } else if (std::find(methods.begin(), methods.end(), folded(item)) != methods.end()) {
+      spec.method = parse_name<ScaleMethod>(item);
+    } else {
+      try {
+        spec.for_all = Transform::parse(item);
+      } catch (const Error& error) {
+        fail(error.status(), error.what(), "; the linear scalings are ", joined(methods));
+      }
+    }
+  }
+}
 template <class Value>
 void read(std::string_view text, const Bounds& bounds, std::optional<Value>& value) {
   value.reset();
@@ -122,6 +140,13 @@ OptionValue show(const std::vector<Item>& items) {
 }
 OptionValue show(const ClassWeights& weights) {
   return weights.balanced ? "balanced" : show(weights.given);
+}
+OptionValue show(const ScaleSpec& spec) {
+  std::string text = spec.for_all.is_none() ? "" : "," + spec.for_all.name();
+  for (const auto& [column, transform] : spec.by_column)
+    text += concat(",", column, "=", transform.name());
+  return spec.method == ScaleMethod::standard && !text.empty() ? text.substr(1)
+                                                               : concat(name_of(spec.method), text);
 }
 template <class Value>
 OptionValue show(const std::optional<Value>& value) {
@@ -159,30 +184,38 @@ std::vector<Option> make_table() {
       option(network, "task", &S::task, "auto", one_of<Task>()),
       option(network, "hidden", &S::hidden, "auto",
              "widths of the hidden layers, such as 256,128; or none", kPositiveCount),
-      option(network, "activation", &S::activation, "relu",
+      option(network, "activation", &S::activation, "auto",
              one_of<ActivationKind>("one for all hidden layers or one each: ") +
-                 " (output only); leaky_relu:0.2 sets a parameter"),
+                 " (output only); leaky_relu:0.2, sine:30 and clip:0:6 set parameters"),
       option(network, "output_activation", &S::output_activation, "auto",
              "any activation; auto follows the loss"),
+      option(network, "residual", &S::residual, "0",
+             "a skip connection around every N hidden layers after the first", kUpTo1024),
+      option(network, "layer_norm", &S::layer_norm, "false",
+             "normalise before each residual block, or each hidden layer after the first"),
+      option(network, "members", &S::members, "auto", "networks in an ensemble", kPositiveUpTo1024),
+      option(network, "precision", &S::precision, "float32", one_of<Precision>("the arithmetic: ")),
       option(network, "init", &S::init, "auto",
              one_of<Init>("initial weights: ") + "; auto follows each activation"),
 
       option(loss, "loss", &S::loss, "auto", one_of<Loss>()),
       option(loss, "label_smoothing", &S::label_smoothing, "0",
-             "share of each label spread over all classes", kFraction),
+             "fraction of each label spread over all classes", kFraction),
       option(loss, "huber_delta", &S::huber_delta, "1",
              "scaled error at which the Huber loss turns linear", kPositive),
       option(loss, "class_weights", &S::class_weights, "none",
              "balanced, or a weight for each class, such as 1,5"),
+      option(loss, "derivative_weight", &S::derivative_weight, "auto",
+             "of the derivatives' error; auto balances it with the values' by their spread"),
 
       option(optimizer, "optimizer", &S::optimizer, "adamw", one_of<Optimizer>()),
       option(optimizer, "lr", &S::lr, "auto", "learning rate", kPositive),
       option(optimizer, "momentum", &S::momentum, "0", "for sgd and rmsprop", kFraction),
       option(optimizer, "nesterov", &S::nesterov, "false", "Nesterov's form of sgd's momentum"),
-      option(optimizer, "beta1", &S::beta1, "0.9", "decay of Adam's mean gradient", kFraction),
+      option(optimizer, "beta1", &S::beta1, "auto", "decay of Adam's mean gradient", kFraction),
       option(optimizer, "beta2", &S::beta2, "auto", "decay of the mean squared gradient",
              kFraction),
-      option(optimizer, "epsilon", &S::epsilon, "1e-8",
+      option(optimizer, "epsilon", &S::epsilon, "auto",
              "added to the root of the mean squared gradient", kPositive),
       option(optimizer, "lbfgs_memory", &S::lbfgs_memory, "10", "steps that L-BFGS remembers",
              kPositiveUpTo1024),
@@ -191,18 +224,18 @@ std::vector<Option> make_table() {
       option(schedule, "decay_factor", &S::decay_factor, "0.5",
              "what step and plateau multiply the rate by", kFactor),
       option(schedule, "decay_every", &S::decay_every, "10",
-             "epochs between decays (step), or borne without improvement (plateau)",
+             "epochs between decays (step), or without improvement before one (plateau)",
              kPositiveCount),
       option(schedule, "warmup", &S::warmup, "0", "epochs over which the rate first rises to lr",
              kCount),
       option(schedule, "min_lr", &S::min_lr, "0", "the rate never decays below this"),
 
       option(regularisation, "dropout", &S::dropout, "0",
-             "share of hidden units dropped in training", kFraction),
+             "fraction of hidden units dropped in training", kFraction),
       option(regularisation, "l2", &S::l2, "0",
              "adds l2/2 times the sum of squared weights to the mean loss"),
       option(regularisation, "weight_decay", &S::weight_decay, "auto",
-             "adamw shrinks weights by lr times this each step"),
+             "adamw and soap shrink weights by lr times this each step"),
       option(regularisation, "clip", &S::clip, "0",
              "largest norm of the whole gradient; 0 is no limit"),
 
@@ -213,7 +246,7 @@ std::vector<Option> make_table() {
       option(epochs, "drop_last", &S::drop_last, "false",
              "leave out an epoch's incomplete last batch"),
       option(epochs, "validation", &S::validation, "auto",
-             "share of the rows held out; 0 trains on every row", kFraction),
+             "fraction of the rows held out; 0 trains on every row", kFraction),
       option(epochs, "patience", &S::patience, "auto",
              "stop after this many epochs without improvement; 0 never stops early", kCount),
       option(epochs, "min_improvement", &S::min_improvement, "1e-4",
@@ -223,7 +256,9 @@ std::vector<Option> make_table() {
       option(epochs, "tolerance_scope", &S::tolerance_scope, "epoch",
              "judge the tolerance on a whole epoch, or on each sample (batch 1)"),
 
-      option(run, "scale", &S::scale, "auto", one_of<ScaleMethod>("scaling of the inputs: ")),
+      option(run, "scale", &S::scale, "auto",
+             one_of<ScaleMethod>("scaling of the inputs: ") +
+                 "; or first log, asinh or power:P, also by column, as in rho=log,T=log"),
       option(run, "target_scale", &S::target_scale, "auto", "the same for a regression's targets"),
       option(run, "seed", &S::seed, "0", "for initial weights, the split, the order and dropout",
              kAny),
@@ -254,6 +289,7 @@ std::map<std::string_view, std::string_view> recipe_options(Recipe recipe) {
     return options;
   }
   options.insert({{"hidden", "256"},
+                  {"activation", "relu"},
                   {"init", "lecun"},
                   {"scale", "byte"},
                   {"batch", "10"},

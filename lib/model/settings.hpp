@@ -6,14 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "core/index.hpp"
-#include "formulas/kinds.hpp"
+#include "network/network.hpp"
 
 namespace mlp {
 
-// `classification` asks for binary or multi-class, whichever fits; a model has one of the others.
-enum class Task { multiclass, binary, multilabel, regression, classification };
-enum class Init { he, glorot, lecun, unit_uniform };
+enum class Init { he, glorot, lecun, unit_uniform, siren };
 enum class Schedule { constant, step, cosine, plateau };
 enum class Order { shuffled, sequential, sampled };
 enum class ToleranceScope { epoch, sample };
@@ -21,7 +18,6 @@ enum class ScaleMethod { none, byte, standard, minmax };
 enum class EngineChoice { automatic, blas };
 enum class Recipe { none, minibatch_sampled, minibatch_sequential, per_sample };
 
-Names names_of(Task);
 Names names_of(Init);
 Names names_of(Schedule);
 Names names_of(Order);
@@ -35,28 +31,43 @@ struct ClassWeights {
   std::vector<double> given;  // one a class, or none
 };
 
+// How one side is scaled: "minmax", "log" or "rho=log,T=log". Transforms come before the method.
+struct ScaleSpec {
+  ScaleMethod method = ScaleMethod::standard;
+  Transform for_all = {};  // the numeric columns that are not listed
+  std::vector<std::pair<std::string, Transform>> by_column = {};  // by name, or by number from 0
+
+  [[nodiscard]] bool is_none() const { return *this == ScaleSpec{ScaleMethod::none}; }
+  bool operator==(const ScaleSpec&) const = default;
+};
+
 // An empty optional is "auto": it is settled when the model is created or its run starts.
 struct Settings {
   Recipe recipe{};
 
   std::optional<Task> task;
   std::optional<std::vector<Index>> hidden;
-  std::vector<Activation> activation;  // one for all hidden layers, or one each
+  std::optional<std::vector<Activation>> activation;  // one for all hidden layers, or one each
   std::optional<Activation> output_activation;
+  Index residual{};
+  bool layer_norm{};
+  std::optional<Index> members;
+  Precision precision{};
   std::optional<Init> init;
 
   std::optional<Loss> loss;
   double label_smoothing{};
   double huber_delta{};
   ClassWeights class_weights;
+  std::optional<double> derivative_weight;
 
   Optimizer optimizer{};
   std::optional<double> lr;
   double momentum{};
   bool nesterov{};
-  double beta1{};
+  std::optional<double> beta1;
   std::optional<double> beta2;
-  double epsilon{};
+  std::optional<double> epsilon;
   Index lbfgs_memory{};
 
   std::optional<Schedule> schedule;
@@ -80,8 +91,8 @@ struct Settings {
   double tolerance{};
   ToleranceScope tolerance_scope{};
 
-  std::optional<ScaleMethod> scale;
-  std::optional<ScaleMethod> target_scale;
+  std::optional<ScaleSpec> scale;
+  std::optional<ScaleSpec> target_scale;
 
   std::int64_t seed{};
   Index threads{};
@@ -90,6 +101,13 @@ struct Settings {
   // The options whose "auto" the latest run settled. Resuming it keeps their values; any other
   // training chooses afresh.
   std::set<std::string> chosen_automatically;
+
+  [[nodiscard]] std::optional<ScaleSpec>& scale_of(mlp_side side) {
+    return side == MLP_INPUTS ? scale : target_scale;
+  }
+  [[nodiscard]] const std::optional<ScaleSpec>& scale_of(mlp_side side) const {
+    return side == MLP_INPUTS ? scale : target_scale;
+  }
 };
 
 }  // namespace mlp

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/topology.hpp"
+#include "network/parameters.hpp"
 
 namespace mlp {
 
@@ -35,18 +35,33 @@ struct History {
   }
 };
 
+// Of each input of a network, or each target, after its transform.
+struct Statistics {
+  double rows = 0;
+  std::vector<double> mean;
+  std::vector<double> deviation;
+  std::vector<double> minimum;
+  std::vector<double> maximum;
+};
+
 // All that an optimizer needs to go on, and a run to resume bit for bit.
 struct TrainingState {
   // A run's latest weights; the model's own are the best. Empty if there is no run to resume.
   Parameters latest;
   // The optimizer's values for each weight, by name: "momentum", "mean_square", ...
   std::map<std::string, Parameters> slots;
+  // Its other arrays, whose layout is its own.
+  std::map<std::string, Parameters> arrays;
 
   Index steps = 0;          // optimizer steps so far
   Index training_rows = 0;  // over the whole group
   Index validation_rows = 0;
   // The validation rows' distance from the training rows, by which a resumed run knows them again.
   double validation_mark = 0;
+  // A hash of the training rows, for the same purpose; 0 if it is not known.
+  Index data_hash = 0;
+  // What the host's gradients are multiplied by, to be in range for an adaptive optimizer.
+  double gradient_factor = 0;
   Index batch = 0;            // rows a batch, and
   Index windows = 0;          // pieces of a streamed epoch: what epoch_batches counts in
   Index epoch_batches = 0;    // done in the unfinished epoch,
@@ -59,12 +74,27 @@ struct TrainingState {
   Index plateau_epochs = 0;  // the same count, but restarted by each decay
   Index plateau_decays = 0;
 
+  void forget_optimizer() {
+    slots.clear();
+    arrays.clear();
+    steps = 0;
+    gradient_factor = 0;
+  }
+  void convert(Precision to) {
+    latest = latest.converted(to);
+    for (auto* named : {&slots, &arrays}) {
+      for (auto& [name, values] : *named) values = values.converted(to);
+    }
+  }
+
   // Calls visit(name, number) for each Index and double; `self` is a TrainingState, const or not.
   static void for_each_number(auto& self, auto&& visit) {
     visit("steps", self.steps);
     visit("training_rows", self.training_rows);
     visit("validation_rows", self.validation_rows);
     visit("validation_mark", self.validation_mark);
+    visit("data_hash", self.data_hash);
+    visit("gradient_factor", self.gradient_factor);
     visit("batch", self.batch);
     visit("windows", self.windows);
     visit("epoch_batches", self.epoch_batches);

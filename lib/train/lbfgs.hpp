@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "model/state.hpp"
+#include "train/trainer.hpp"
 
 namespace mlp::train {
 
@@ -16,8 +16,8 @@ class Lbfgs {
   // Evaluates the objective at a point and writes its gradient.
   using Function = std::function<Value(Parameters& point, Parameters& gradient)>;
 
-  // Moves `state.latest`, and keeps its memory in `state`'s slots.
-  Lbfgs(Function function, TrainingState& state, Index memory);
+  // Moves the latest weights of the trainer's state, and keeps its memory in the slots there.
+  Lbfgs(Function function, const Trainer& trainer);
 
   // One iteration. Returns false, and stays put, if no step lowers the objective.
   bool iterate();
@@ -26,12 +26,17 @@ class Lbfgs {
  private:
   // The step taken, and the gradient's change over it, `age` iterations before the latest.
   Parameters& remembered(const char* name, Index age);
+  [[nodiscard]] double dot(const Parameters& first, const Parameters& second) const;
+  // to = first + factor * second
+  void add_scaled(const Parameters& first, double factor, const Parameters& second,
+                  Parameters& to) const;
   void find_direction();
   bool search_line();
 
   Function function_;
-  TrainingState& state_;
-  Index memory_;
+  const Trainer& trainer_;
+  TrainingState& state_ = trainer_.training().state;
+  const Index memory_ = trainer_.settings().lbfgs_memory;
   Value value_{};
   Parameters gradient_, direction_, trial_, trial_gradient_;
 };

@@ -3,8 +3,6 @@
 #include <chrono>
 #include <utility>
 
-#include "engine/optimizer.hpp"
-#include "kernels/sweeps.hpp"
 #include "train/lbfgs.hpp"
 #include "train/schedule.hpp"
 #include "train/windows.hpp"
@@ -31,7 +29,14 @@ class Stopwatch {
 
 class Run {
  public:
-  Run(Trainer& trainer, const RunData& data) : trainer_(trainer), data_(data) {}
+  Run(Trainer& trainer, const RunData& data) : trainer_(trainer), data_(data) {
+    record_.is_running = true;
+    record_.weights_were_set = false;
+    record_.note_training();
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run() { record_.is_running = false; }
 
   StopReason run() {
     history_.stop_reason = StopReason::none;
@@ -42,16 +47,19 @@ class Run {
     StopReason reason = reason_to_end();
     while (reason == StopReason::none) {
       const double rate = scheduled_rate(settings_, state_, history_.epochs());
-      reason = settings_.optimizer == Optimizer::lbfgs ? iterate_lbfgs() : descend(rate);
+      reason = is_full_batch(settings_.optimizer) ? iterate_lbfgs() : descend(rate);
       if (reason == StopReason::stopped) {
         check_weights();
-        if (!keeps_best() || history_.best_epoch == 0) model_.parameters = state_.latest;
+        if (!keeps_best() || history_.best_epoch == 0) network_.parameters = state_.latest;
         break;
       }
       end_epoch(rate);
       if (reason == StopReason::none) reason = reason_to_end();
-      history_.stop_reason = reason;
-      if (tell_host() && reason == StopReason::none) reason = StopReason::stopped;
+      const StopReason by_rule = history_.stop_reason = reason;
+      const bool stops = tell_host();
+      if (by_rule == StopReason::none || by_rule == StopReason::epoch_limit)
+        reason = reason_to_end();  // the host may have changed options
+      if (stops && reason == StopReason::none) reason = StopReason::stopped;
     }
     history_.stop_reason = reason;
     hooks_.stop_requested = false;
@@ -60,6 +68,7 @@ class Run {
   }
 
  private:
+  [[nodiscard]] Objective objective() const { return objective_of(settings_, network_, true); }
   [[nodiscard]] bool keeps_best() const { return *settings_.patience > 0; }
 
   [[nodiscard]] StopReason reason_to_end() const {
@@ -92,37 +101,36 @@ class Run {
   // The steps between two looks at the stop flag: about a tenth of a second's worth.
   [[nodiscard]] Index steps_at_once(Index batch) const {
     constexpr Index kMultiplications = 4'000'000'000;
-    const Index weights = engine::forward_cost(model_.topology);
+    const Index weights = engine::forward_cost(network_.graph);
     return std::max<Index>(1, kMultiplications / (weights + 1000) / (batch + 8));
   }
 
   // One epoch of minibatch steps, or what is left of it.
   StopReason descend(double rate) {
-    const kernels::Learnable learnable = engine::attach_optimizer(settings_, state_.latest, state_);
     Index earlier = 0;  // batches in earlier windows
     for (Index window = 0; window < windows_.count(); ++window) {
       Rows rows;
       const engine::Batches batches = open_batches(window, rows);
-      const engine::Feed feed = data_.training.feed(rows);
-      engine::Lesson lesson{feed, batches, {}, learnable, true, rate};
+      const BoundRows source = data_.training.bound(rows);
+      engine::StepRequest request{source, settings_,     objective(), batches,
+                                  {},     state_.latest, &state_,     rate};
       if (settings_.tolerance > 0 && settings_.tolerance_scope == ToleranceScope::sample)
-        lesson.sample_tolerance = settings_.tolerance;
+        request.sample_tolerance = settings_.tolerance;
 
       const Range steps{0, settings_.drop_last ? batches.total / batches.size : batches.count()};
       while (state_.epoch_batches - earlier < steps.end) {
         if (state_.epoch_batches > 0 && tell_progress()) return StopReason::stopped;
-        lesson.steps = steps.chunk(state_.epoch_batches - earlier, steps_at_once(batches.size));
-        if (take_steps(lesson) == Halt::within_tolerance) return StopReason::tolerance;
+        request.steps = steps.chunk(state_.epoch_batches - earlier, steps_at_once(batches.size));
+        if (take_steps(request) == Halt::within_tolerance) return StopReason::tolerance;
       }
       earlier += steps.end;
     }
     return StopReason::none;
   }
 
-  Halt take_steps(engine::Lesson& lesson) {
+  Halt take_steps(engine::StepRequest& request) {
     const Stopwatch stopwatch(trainer_.report.seconds);
-    lesson.steps_before = state_.steps;
-    const engine::Outcome outcome = trainer_.teach(lesson);
+    const engine::Outcome outcome = trainer_.run_steps(request);
     if (outcome.halt == Halt::not_finite) diverge("the loss is no longer finite");
     state_.steps += outcome.steps;
     state_.epoch_batches += outcome.steps;
@@ -133,11 +141,11 @@ class Run {
   }
 
   Lbfgs::Value full_objective(Parameters& point, Parameters& gradient) {
-    std::fill(gradient.begin(), gradient.end(), 0.0F);
+    gradient = point.zeros();
     double loss = 0;
     for (Index window = 0; window < windows_.count(); ++window) {
       const Window opened = windows_.open(0, window);
-      loss += trainer_.add_gradient(data_.training.feed(opened.rows), opened.order,
+      loss += trainer_.add_gradient(data_.training.bound(opened.rows), opened.order, objective(),
                                     data_.training.total, point, gradient);
     }
     trainer_.report.samples += data_.training.total;
@@ -149,7 +157,7 @@ class Run {
     if (!lbfgs_) {
       lbfgs_.emplace([this](Parameters& point,
                             Parameters& gradient) { return full_objective(point, gradient); },
-                     state_, settings_.lbfgs_memory);
+                     trainer_);
     }
     if (!std::isfinite(lbfgs_->loss())) diverge("the loss is not finite");
     const bool moved = lbfgs_->iterate();
@@ -162,9 +170,9 @@ class Run {
     const double loss = state_.epoch_loss_sum / state_.epoch_rows;
     check_weights();
     check_growth(loss);
-    const double validation_loss = data_.validation
-                                       ? mean_loss(*data_.validation, model_, state_.latest, group_)
-                                       : std::numeric_limits<double>::quiet_NaN();
+    const double validation_loss =
+        data_.validation ? trainer_.mean_loss(*data_.validation, state_.latest, objective())
+                         : std::numeric_limits<double>::quiet_NaN();
     const double judged = data_.validation ? validation_loss : loss;
     if (!std::isfinite(judged)) diverge("the validation loss is not finite");
     history_.loss.push_back(loss);
@@ -172,7 +180,7 @@ class Run {
     history_.learning_rate.push_back(rate);
     clear_epoch();
     if (judge_epoch(settings_, judged, state_) || !keeps_best()) {
-      model_.parameters = state_.latest;
+      network_.parameters = state_.latest;
       history_.best_epoch = history_.epochs();
     }
   }
@@ -184,15 +192,16 @@ class Run {
   }
 
   [[nodiscard]] double squared_weights() const {
-    return kernels::dot(state_.latest.data(), state_.latest.data(), std::ssize(state_.latest));
+    return trainer_.unified(
+        trainer_.engine().dot(state_.latest, state_.latest, state_.latest.size()));
   }
 
   // No loss has yet seen what the last step did, so weights that have leapt are tried on the rows.
   void check_weights() {
     const double before = std::exchange(squared_weights_, squared_weights());
     if (squared_weights_ < 100 * before) return;
-    if (!all_finite(state_.latest)) diverge("the weights are no longer finite");
-    const double loss = mean_loss(data_.training, model_, state_.latest, group_);
+    if (!state_.latest.all_finite()) diverge("the weights are no longer finite");
+    const double loss = trainer_.mean_loss(data_.training, state_.latest, objective());
     if (!std::isfinite(loss)) diverge("the loss is no longer finite");
     check_growth(loss);
   }
@@ -204,7 +213,7 @@ class Run {
     if (loss < kMostGrowth) return;
     const double start = history_.epochs() > 0
                              ? history_.loss.front()
-                             : mean_loss(data_.training, model_, model_.parameters, group_);
+                             : trainer_.mean_loss(data_.training, network_.parameters, objective());
     if (loss > kMostGrowth * std::abs(start)) {
       diverge(concat("the loss grew from ", static_cast<float>(start), " to ",
                      static_cast<float>(loss)));
@@ -220,12 +229,23 @@ class Run {
   }
 
   // Runs a callback, and returns whether any process wants to stop.
-  bool wants_stop(const std::function<bool()>& callback) const {
+  bool wants_stop(const std::function<bool()>& callback) {
     const bool stop = callback() || hooks_.stop_requested;
-    return group_.max(stop ? 1 : 0) > 0;
+    std::array flags{stop ? 1.0 : 0.0, std::exchange(record_.weights_were_set, false) ? 1.0 : 0.0};
+    group_.reduce(flags, MLP_MAX);
+    if (flags[1] > 0) go_on_from_given_weights();
+    return flags[0] > 0;
   }
 
-  bool tell_progress() const {
+  // What the run knew about its weights no longer holds.
+  void go_on_from_given_weights() {
+    trainer_.broadcast(network_.parameters);
+    state_.latest = network_.parameters;
+    state_.best_loss = state_.loss_to_beat = std::numeric_limits<double>::infinity();
+    lbfgs_.reset();
+  }
+
+  bool tell_progress() {
     const double rows = state_.epoch_rows;
     const double fraction = std::min(1.0, rows / static_cast<double>(data_.training.total));
     return wants_stop([&] {
@@ -234,7 +254,7 @@ class Run {
     });
   }
 
-  bool tell_host() const {
+  bool tell_host() {
     return wants_stop([&] {
       const bool goes_on = history_.stop_reason == StopReason::none;  // or else the end saves
       if (goes_on && history_.epochs() % hooks_.checkpoint_epochs == 0) save_checkpoint();
@@ -249,10 +269,11 @@ class Run {
 
   Trainer& trainer_;
   const RunData& data_;
-  Model& model_ = trainer_.model();
-  const Settings& settings_ = model_.settings;
-  History& history_ = model_.history;
-  TrainingState& state_ = model_.state;
+  Network& network_ = trainer_.network();
+  Training& record_ = trainer_.training();
+  const Settings& settings_ = record_.settings;
+  History& history_ = record_.history;
+  TrainingState& state_ = record_.state;
   const Group& group_ = trainer_.group();
   Hooks& hooks_ = trainer_.hooks;
   Windows windows_{data_.training, settings_, group_};

@@ -3,13 +3,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/random.hpp"
-#include "engine/inference.hpp"
-
 namespace mlp::train {
 
-Subset::Subset(const Model& model, Dataset dataset, std::vector<bool> members)
-    : model_(&model),
+Subset::Subset(const Network& network, Dataset dataset, std::vector<bool> members)
+    : network_(&network),
       dataset_(std::move(dataset)),
       members_(std::move(members)),
       count_(members_.empty() ? dataset_.rows.count
@@ -20,7 +17,12 @@ Subset::Subset(const Model& model, Dataset dataset, std::vector<bool> members)
   list_members({0, dataset_.rows.count}, 0, member_list_);
 }
 
-void Subset::bind_again() { binding_ = bind(shape_of(*model_), Shape::of(dataset_)); }
+void Subset::bind_again() {
+  const Shape shape = Shape::of(dataset_);
+  const bool has_answers = shape.targets > 0 || shape.classes > 0;
+  binding_ = has_answers ? bind(shape_of(*network_), shape)
+                         : Binding{bind_features(shape_of(*network_), shape), {}, {}};
+}
 
 void Subset::list_members(Range range, Index at, std::vector<RowNumber>& list) const {
   const std::size_t before = list.size();
@@ -38,35 +40,52 @@ void Subset::for_each_piece(const Visit& visit) const {
   if (count_ == 0) return;
   std::vector<RowNumber> list;
   dataset_.for_each_piece({0, dataset_.rows.count}, [&](const Rows& rows, Index first) {
-    if (members_.empty()) return visit(feed(rows), Selection::first(rows.count), first);
-    if (!dataset_.stream) return visit(feed(rows), Selection::of(member_list_), first);
+    if (members_.empty()) return visit(bound(rows, first), Selection::first(rows.count));
+    if (!dataset_.stream) return visit(bound(rows, first), Selection::of(member_list_));
     list.clear();
     list_members({first, first + rows.count}, 0, list);
-    visit(feed(rows), Selection::of(list), first);
+    visit(bound(rows, first), Selection::of(list));
   });
 }
 
-Subset rows_that_count(const Model& model, const Dataset& dataset) {
-  if (dataset.rows.weights.columns == 0 || dataset.rows.count == 0) return {model, dataset};
+Subset rows_that_count(const Network& network, const Dataset& dataset) {
+  if (dataset.rows.weights.columns == 0 || dataset.rows.count == 0) return {network, dataset};
   std::vector<bool> members(dataset.rows.count);
   dataset.for_each_piece({0, dataset.rows.count}, [&](const Rows& rows, Index first) {
     for (Index row = 0; row < rows.count; ++row)
       members[first + row] = rows.weights.at(row, 0) != 0;
   });
-  return {model, dataset, std::move(members)};
+  return {network, dataset, std::move(members)};
 }
 
-std::vector<Index> check_and_count(const Subset& subset, Index classes) {
+namespace {
+
+std::vector<Index> count_after(const Subset& subset, const auto& check) {
+  const Index classes = subset.network().classes();
   std::vector<Index> counts(classes);
-  subset.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index first) {
-    check_answers(subset.bound(feed.rows, first));
-    for (Index i = 0; i < rows.size() && classes > 0; ++i) ++counts[feed.class_of(rows[i])];
+  subset.for_each_piece([&](const BoundRows& piece, const Selection& rows) {
+    check(piece);
+    for (Index i = 0; i < rows.size() && classes > 0; ++i) ++counts[piece.class_of(rows[i])];
   });
   return classes > 0 ? counts : std::vector{subset.count()};
 }
 
-Split split_rows(const Model& model, const Subset& all, std::span<const Index> class_counts,
-                 double fraction, Index rank) {
+}  // namespace
+
+std::vector<Index> count_classes(const Subset& subset) {
+  return count_after(subset, [](const BoundRows& /*piece*/) {});
+}
+
+std::vector<Index> check_and_count(const Subset& subset, Loss loss) {
+  const Rows& rows = subset.dataset().rows;
+  if (rows.classes == 0 && rows.targets.columns == 0)
+    fail(MLP_ERROR_DATA, "the dataset has neither labels nor targets");
+  return count_after(subset, [&](const BoundRows& piece) { check_answers(piece, loss); });
+}
+
+Split split_rows(const Subset& all, std::span<const Index> class_counts, double fraction,
+                 Random random) {
+  const Network& network = all.network();
   const Dataset& dataset = all.dataset();
   const auto rows = static_cast<double>(all.count());
   // A stream's validation rows are copied out once, instead of being sought in the file every
@@ -87,36 +106,27 @@ Split split_rows(const Model& model, const Subset& all, std::span<const Index> c
   }
 
   // Selection sampling: each row is taken with the chance that fills its class's quota exactly.
-  Random random(model.settings.seed, Stream::validation, 0, rank);
   std::vector<bool> kept(dataset.rows.count);
   std::vector<bool> held_out(dataset.rows.count);
   const auto copy = std::make_shared<RowStore>(dataset.rows, dataset.stream ? held : 0);
   Index copied = 0;
-  all.for_each_piece([&](const engine::Feed& feed, const Selection& members, Index first) {
+  all.for_each_piece([&](const BoundRows& piece, const Selection& members) {
+    const Index first = piece.first_row;
     for (Index index = 0; index < members.size(); ++index) {
       const Index row = members[index];
-      const Index group = model.classes() > 0 ? feed.class_of(row) : 0;
+      const Index group = network.classes() > 0 ? piece.class_of(row) : 0;
       kept[first + row] = random.below(left[group]--) >= wanted[group];
       if (kept[first + row]) continue;
       --wanted[group];
       held_out[first + row] = true;
-      if (dataset.stream) copy->copy(feed.rows.slice({row, row + 1}), copied++);
+      if (dataset.stream) copy->copy(piece.rows.slice({row, row + 1}), copied++);
     }
   });
 
-  Subset validation = dataset.stream ? Subset(model, {dataset.schema, copy->rows(), copy, nullptr})
-                                     : Subset(model, dataset, std::move(held_out));
-  return {Subset(model, dataset, std::move(kept)), std::move(validation)};
-}
-
-double mean_loss(const Subset& subset, const Model& model, const Parameters& parameters,
-                 const Group& group) {
-  double sum = 0;
-  subset.for_each_piece([&](const engine::Feed& feed, const Selection& rows, Index /*first*/) {
-    sum += engine::sum_losses(feed, rows, parameters.data(), engine::objective_of(model, true),
-                              model.settings.threads);
-  });
-  return group.sum(sum) / static_cast<double>(subset.total);
+  Subset validation = dataset.stream
+                          ? Subset(network, {dataset.schema, copy->rows(), copy, nullptr})
+                          : Subset(network, dataset, std::move(held_out));
+  return {Subset(network, dataset, std::move(kept)), std::move(validation)};
 }
 
 }  // namespace mlp::train

@@ -1,7 +1,8 @@
 // The rows to train on, or to validate on.
 #pragma once
 
-#include "engine/feed.hpp"
+#include "core/random.hpp"
+#include "network/checks.hpp"
 #include "train/group.hpp"
 
 namespace mlp::train {
@@ -9,32 +10,30 @@ namespace mlp::train {
 class Subset {
  public:
   // The rows of `dataset` whose flag in `members` is set, or all if there are no flags. Throws
-  // unless its columns fit the model.
-  Subset(const Model& model, Dataset dataset, std::vector<bool> members = {});
+  // unless its columns fit the network.
+  Subset(const Network& network, Dataset dataset, std::vector<bool> members = {});
 
   [[nodiscard]] const Dataset& dataset() const { return dataset_; }
   [[nodiscard]] const Binding& binding() const { return binding_; }
   [[nodiscard]] Index count() const { return count_; }
-  [[nodiscard]] engine::Feed feed(const Rows& rows) const {
-    return {*model_, binding_, rows, &weighting};
+  [[nodiscard]] const Network& network() const { return *network_; }
+  [[nodiscard]] BoundRows bound(const Rows& rows, Index first_row = 0) const {
+    return {{*network_, binding_, rows, &weighting}, dataset_.schema, first_row};
   }
-  [[nodiscard]] BoundRows bound(const Rows& rows, Index first_row) const {
-    return {*model_, dataset_.schema, binding_, rows, first_row};
-  }
-  // After the model's fill values have changed.
+  // After the network's fill values have changed.
   void bind_again();
 
   // Appends the members among `range`, numbered as if the range began at row `at`.
   void list_members(Range range, Index at, std::vector<RowNumber>& list) const;
-  // Calls visit(a piece of the dataset, the members in it, the number of its first row).
-  using Visit = std::function<void(const engine::Feed&, const Selection&, Index)>;
+  // Calls visit(a piece of the dataset, the members in it).
+  using Visit = std::function<void(const BoundRows&, const Selection&)>;
   void for_each_piece(const Visit& visit) const;
 
-  engine::Weighting weighting;
+  Weighting weighting;
   Index total = 0;  // members over the whole group
 
  private:
-  const Model* model_;
+  const Network* network_;
   Dataset dataset_;
   Binding binding_;
   std::vector<bool> members_;
@@ -43,11 +42,12 @@ class Subset {
 };
 
 // All rows but those of weight 0, which must not touch even the scaling.
-Subset rows_that_count(const Model& model, const Dataset& dataset);
+Subset rows_that_count(const Network& network, const Dataset& dataset);
 
-// Checks the labels, targets and weights, and counts the rows of each of the model's classes; for a
-// model without classes, all count as one.
-std::vector<Index> check_and_count(const Subset& subset, Index classes);
+// Counts the rows of each of the network's classes; without classes, all count as one.
+std::vector<Index> count_classes(const Subset& subset);
+// The same, after checking the labels, targets, weights and derivatives.
+std::vector<Index> check_and_count(const Subset& subset, Loss loss);
 
 struct Split {
   Subset training;
@@ -55,11 +55,7 @@ struct Split {
 };
 
 // Holds out a random `fraction` of each class of `all`, but never a class's last row.
-Split split_rows(const Model& model, const Subset& all, std::span<const Index> class_counts,
-                 double fraction, Index rank);
-
-// The weighted mean loss over the whole group.
-double mean_loss(const Subset& subset, const Model& model, const Parameters& parameters,
-                 const Group& group);
+Split split_rows(const Subset& all, std::span<const Index> class_counts, double fraction,
+                 Random random);
 
 }  // namespace mlp::train

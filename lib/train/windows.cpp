@@ -35,7 +35,7 @@ Index longest(const std::vector<Range>& blocks) {
 Windows::Windows(const Subset& subset, const Settings& settings, const Group& group)
     : subset_(subset),
       seed_(settings.seed),
-      order_(settings.optimizer == Optimizer::lbfgs ? Order::sequential : settings.order),
+      order_(is_full_batch(settings.optimizer) ? Order::sequential : settings.order),
       rank_(group.rank()) {
   // Enough that each window has a fair sample of any sorted file, even if blocks must be cut for
   // it.

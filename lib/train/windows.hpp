@@ -5,6 +5,7 @@
 
 #include <future>
 
+#include "model/settings.hpp"
 #include "train/subset.hpp"
 
 namespace mlp::train {

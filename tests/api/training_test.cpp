@@ -232,9 +232,6 @@ TEST(Scaling, ThatCannotBeAppliedIsRefused) {
                                        options({{"scale", "minmax"}}).get(), &trainer),
                     MLP_ERROR_ARGUMENT, "scale"));
   const Model model = make_model(2, 1, {{"scale", "standard"}});
-  EXPECT_TRUE(
-      fails(mlp_trainer_step(make_trainer(model).get(), problem.regression().get(), nullptr),
-            MLP_ERROR_ARGUMENT, "fit_scaling"));
 }
 
 // Stops `model`'s run through `interrupt`, and resumes it from the checkpoint.
@@ -398,7 +395,8 @@ TEST(SingleSteps, SmallNetworksTakeTheSameStepsOnBothEngines) {
                           {"lr", "0.01"},         {"batch", "1"},         {"loss", loss}};
     const Dataset data =
         loss == std::string("huber") ? problem.regression() : problem.classification();
-    const Numbers weights(30, 2.0);
+    Numbers weights(30);
+    for (int row = 0; row < 30; ++row) weights[row] = 0.25 + row % 4;
     ok(mlp_dataset_set_weights(data.get(), MLP_FLOAT64, weights.data()));
     EXPECT_LT(
         relative_error(parameters_of(train(data, settings).get()),

@@ -53,7 +53,7 @@ if(MLP_WITH_MPI)
     OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
   set(two_ranks ${mpirun} 2)
 
-  mlp_add_gtest_program(mpi test_reference mlp::mlp_mpi)
+  mlp_add_gtest_program(mpi test_reference mlp::mlp_mpi hwy::hwy)
   foreach(ranks 2 3 4)
     mlp_add_program_test(mpi.${ranks}_ranks ${mpirun} ${ranks} $<TARGET_FILE:test_mpi> --gtest_brief=1)
   endforeach()

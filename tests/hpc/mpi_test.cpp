@@ -6,6 +6,7 @@
 #include "client/processes.hpp"
 #include "hpc/short_run.hpp"
 #include "support/scratch.hpp"
+#include "support/simd.hpp"
 
 namespace {
 
@@ -92,6 +93,24 @@ class Ranks : public testing::Test {
   Scratch scratch;
   std::string path = scratch.path("file.h5");  // rank 0's, on every rank
 };
+
+TEST_F(Ranks, StayIdenticalOnMixedCpus) {
+  const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  use_simd_target(targets[rank % targets.size()]);
+  for (const Settings& settings :
+       {Settings{{"optimizer", "lbfgs"}, {"epochs", "300"}, {"l2", "1e-4"}},
+        Settings{{"optimizer", "adam"}, {"clip", "0.01"}, {"epochs", "5"}},
+        Settings{{"optimizer", "soap"}, {"epochs", "5"}}}) {
+    const Model model = train_together(
+        equal_share(),
+        settings | Settings{{"hidden", "9,7"}, {"activation", "tanh"}, {"validation", "0"}});
+    Numbers first = parameters_of(model.get());
+    MPI_Bcast(first.data(), static_cast<int>(first.size()), MPI_DOUBLE, 0, world);
+    EXPECT_EQ(parameters_of(model.get()), first) << settings.at("optimizer");
+    EXPECT_LT(history(model).back(), history(model).front());
+  }
+  use_simd_target(0);
+}
 
 TEST_F(Ranks, MatchOneProcessOnTheSameBatches) {
   for (const Settings& changes :

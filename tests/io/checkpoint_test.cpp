@@ -46,13 +46,14 @@ TEST_F(Checkpoint, RoundTripsLongAndEmptyLists) {
   const auto model =
       make<Model>(mlp_model_create, kColumns, 1, options({{"hidden", "none"}}).get());
   expect_round_trip(model);
-  model->schema.notes = sample_schema().notes;
-  for (int note = 0; note < 300; ++note) model->schema.notes[mlp::concat("n", note)] = "text";
+  model->network.schema.notes = sample_schema().notes;
+  for (int note = 0; note < 300; ++note)
+    model->network.schema.notes[mlp::concat("n", note)] = "text";
   for (int column = 0; column < kColumns; ++column)
-    model->schema.columns.push_back({mlp::concat("x", column), {}});
-  model->settings.class_weights.given.assign(30000, 0.1);
-  model->output_scaling = mlp::Scaling({1e9}, {0.5});
-  model->state.steps = 7;  // plain SGD leaves no more than this
+    model->network.schema.columns.push_back({mlp::concat("x", column), {}});
+  model->settings().class_weights.given.assign(30000, 0.1);
+  model->network.scaling[MLP_OUTPUTS] = mlp::Scaling({1e9}, {0.5});
+  model->training->state.steps = 7;  // plain SGD leaves no more than this
   expect_round_trip(model);
 }
 
@@ -95,31 +96,31 @@ TEST_F(Checkpoint, Version1StillPredictsAndResumes) {
   EXPECT_EQ(mlp_dataset_rows(data.get()), 150);
   EXPECT_EQ(data->schema.columns[2].categories,
             (std::vector<std::string>{"medium", "narrow", "wide"}));
-  EXPECT_EQ(model->schema.classes[1], "versicolor");
+  EXPECT_EQ(model->network.schema.classes[1], "versicolor");
 
   const std::array expected{0.00082779, 0.96454520, 0.03462701};  // NumPy's, for a row with a gap
   std::array<double, 3> y{};
   ok(mlp_predict_dataset(model.get(), data.get(), 51, 1, y.data(), 3, nullptr, 1));
   for (int index = 0; index < 3; ++index) EXPECT_NEAR(y[index], expected[index], 1e-6);
 
-  EXPECT_EQ(model->state.slots.size(), 2);
+  EXPECT_EQ(model->training->state.slots.size(), 2);
   const auto trainer =
       make<Trainer>(mlp_trainer_create, model.get(), options({{"epochs", "21"}}).get());
   ok(mlp_trainer_resume(trainer.get(), data.get(), nullptr));
-  EXPECT_EQ(model->state.steps, 21 * 8);
-  EXPECT_LT(model->history.loss.back(), 0.2);
+  EXPECT_EQ(model->training->state.steps, 21 * 8);
+  EXPECT_LT(model->training->history.loss.back(), 0.2);
 }
 
 TEST_F(Checkpoint, RefusesToSaveWhatItCouldNotLoad) {
   scratch.write("file.h5", "earlier");
   const Model model = sample_model();
-  model->state.slots["momentum"][1] = std::nanf("");
+  model->training->state.slots["momentum"].set(1, NAN);
   EXPECT_TRUE(fails(mlp_model_save(model.get(), path), MLP_ERROR_DATA, "momentum"));
-  model->parameters[0] = INFINITY;
+  model->network.parameters.set(0, INFINITY);
   EXPECT_TRUE(fails(mlp_model_save(model.get(), path), MLP_ERROR_DATA, "infinity"));
   const Model named = sample_model();
-  named->schema.columns[1].categories.resize(60000);
-  named->schema.columns[1].categories[0].resize(20000, 'x');
+  named->network.schema.columns[1].categories.resize(60000);
+  named->network.schema.columns[1].categories[0].resize(20000, 'x');
   EXPECT_TRUE(fails(mlp_model_save(named.get(), path), MLP_ERROR_LIMIT, "categories"));
   EXPECT_EQ(read_file(name), "earlier");
 }
@@ -149,11 +150,12 @@ TEST_F(Checkpoint, AcceptsSoundEdits) {
     file.remove("/resume");
   });
   const auto model = make<Model>(mlp_model_load, path);
-  EXPECT_EQ(model->parameters[model->topology.layers()[2].bias_offset + 2], 3);
-  EXPECT_EQ(model->schema.classes[1], "y");
+  EXPECT_EQ(model->network.parameters.data<float>()[model->network.graph[3].layer.bias_offset + 2],
+            3);
+  EXPECT_EQ(model->network.schema.classes[1], "y");
   EXPECT_STREQ(mlp_model_layer_activation(model.get(), 0), "tanh");
   EXPECT_STREQ(mlp_model_option(model.get(), "lr"), "auto");
-  EXPECT_TRUE(model->state.latest.empty());
+  EXPECT_TRUE(model->training->state.latest.empty());
 }
 
 TEST_F(Checkpoint, RefusesUnsoundArrays) {
@@ -198,8 +200,8 @@ TEST_F(Checkpoint, RefusesUnsoundStructure) {
   expect_refused("2 classes instead of 3", [](Editor& file) {
     file.texts("/class_names", {"x", "y"});
   });
-  expect_refused("format version 2 is newer",
-                 [](Editor& file) { file.set("/", "format_version", H5T_STD_I32LE, {2}); });
+  expect_refused("format version 3 is newer",
+                 [](Editor& file) { file.set("/", "format_version", H5T_STD_I32LE, {3}); });
   const std::string other = scratch.path("other.h5");
   ok(mlp_model_save(sample_model(2).get(), other.c_str()));
   expect_refused(

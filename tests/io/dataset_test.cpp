@@ -128,7 +128,7 @@ TEST_F(DatasetFile, StreamGivesAnyRangeToManyThreads) {
         mlp::RowStore store(streamed->rows, range.size() + 1);
         streamed->read(range, store, 1);
         EXPECT_EQ(
-            std::memcmp(store.features(1), &rows.x[(30000 + range.begin) * 20], range.size() * 80),
+            std::memcmp(store.array(0, 1), &rows.x[(30000 + range.begin) * 20], range.size() * 80),
             0);
         EXPECT_EQ(*store.labels(range.size()), rows.labels[30000 + range.end - 1]);
       }
@@ -182,7 +182,7 @@ TEST_F(Predictions, EqualThoseOfTheCallAndCountGaps) {
   constexpr Index kRows = 400000;  // more than one piece
   const auto model =
       make<Model>(mlp_model_create, 3, 3, options({{"task", "multiclass"}, {"hidden", "4"}}).get());
-  model->schema.classes = {"a", "b", "c"};
+  model->network.schema.classes = {"a", "b", "c"};
   SampleRows rows(kRows);
   rows.x.front() = rows.x.back() = std::nanf("");
   std::vector<double> y(3 * kRows);

@@ -17,13 +17,13 @@ inline mlp::Schema sample_schema() {
           {{"empty", ""}, {"long", std::string(70000, 'x')}, {"origin", "a test"}}};
 }
 
-inline mlp::Parameters random_parameters(const mlp::Topology& topology, mlp::Random& random) {
-  std::vector<float> values(topology.parameter_count());
+inline mlp::Parameters random_parameters(const mlp::Graph& graph, mlp::Random& random) {
+  std::vector<float> values(graph.parameter_count());
   for (float& value : values) value = static_cast<float>(random.normal());
   values.front() = -0.0F;
   values.back() = std::numeric_limits<float>::denorm_min();
-  mlp::Parameters parameters(topology.storage_size());
-  topology.write(values.data(), parameters);
+  mlp::Parameters parameters(mlp::Precision::float32, graph.storage_size());
+  graph.write(values.data(), parameters);
   return parameters;
 }
 
@@ -39,22 +39,25 @@ inline Model sample_model(int seed = 1, const std::string& hidden = "6,4") {
                                     {"nesterov", "true"}})
                                .get());
   mlp::Random random(seed, mlp::Stream::weights);
-  model->parameters = random_parameters(model->topology, random);
-  model->schema = sample_schema();
-  model->schema.notes.erase("long");
-  model->input_scaling = mlp::Scaling({1e9 + 0.1, 0, 0, 0, -3}, {0.1, 1, 1, 1, 1e-200});
-  model->scaling_is_final = {true, false};
-  model->settings.chosen_automatically = {"batch", "epochs"};
-  model->input_minimum[0] = 1e9;
-  model->input_maximum[0] = 1e9 + 1;
-  model->history = {{0.9, 0.3}, {std::nan(""), 0.4}, {0.1, 0.05}, 2, mlp::StopReason::stopped};
-  model->state.latest = random_parameters(model->topology, random);
+  model->network.parameters = random_parameters(model->network.graph, random);
+  model->network.schema = sample_schema();
+  model->network.schema.notes.erase("long");
+  model->network.scaling[MLP_INPUTS] =
+      mlp::Scaling({1e9 + 0.1, 0, 0, 0, -3}, {0.1, 1, 1, 1, 1e-200});
+  model->network.scaling_is_final = {true, false};
+  model->settings().chosen_automatically = {"batch", "epochs"};
+  model->network.input_minimum[0] = 1e9;
+  model->network.input_maximum[0] = 1e9 + 1;
+  model->training->history = {
+      {0.9, 0.3}, {std::nan(""), 0.4}, {0.1, 0.05}, 2, mlp::StopReason::stopped};
+  model->training->state.latest = random_parameters(model->network.graph, random);
   for (const char* slot : {"momentum", "mean_square"}) {
-    model->state.slots[slot] = random_parameters(model->topology, random);
+    model->training->state.slots[slot] = random_parameters(model->network.graph, random);
   }
-  mlp::TrainingState::for_each_number(model->state, [&]<class Number>(const char*, Number& number) {
-    number = static_cast<Number>(1000 * random.uniform());
-  });
+  mlp::TrainingState::for_each_number(model->training->state,
+                                      [&]<class Number>(const char*, Number& number) {
+                                        number = static_cast<Number>(1000 * random.uniform());
+                                      });
   return model;
 }
 
@@ -62,20 +65,28 @@ inline Model sample_model(int seed = 1, const std::string& hidden = "6,4") {
 class Fingerprint {
  public:
   explicit Fingerprint(const mlp::Model& model) {
-    for (const mlp::Layer& layer : model.topology.layers())
-      add(layer.inputs, layer.activation.name());
+    const mlp::Network& network = model.network;
+    const mlp::Training& training = *model.training;
+    for (const mlp::Node& node : network.graph.nodes())
+      add(node.kind, node.sources, node.width, node.activation.name(), node.constant, node.scale,
+          node.shift, node.columns);
     for (const mlp::Option& option : mlp::option_table())
-      add(mlp::option_text(option.get(model.settings)));
-    add(model.parameters, model.schema, model.scaling_is_final[0], model.scaling_is_final[1],
-        model.input_minimum, model.input_maximum, model.history.best_epoch,
-        model.history.stop_reason, model.state.latest);
-    for (const auto* side : {&model.input_scaling, &model.output_scaling})
-      add(side->offset(), side->scale());
-    for (const auto& [name, slot] : model.state.slots) add(name, slot);
-    for (const std::string& name : model.settings.chosen_automatically) add(name);
+      add(mlp::option_text(option.get(training.settings)));
+    add(network.parameters, network.constants, network.schema, network.scaling_is_final,
+        network.input_minimum, network.input_maximum, training.history.best_epoch,
+        training.history.stop_reason, training.state.latest);
+    for (const mlp::Scaling& side : network.scaling) {
+      add(side.offset(), side.scale());
+      for (const mlp::Transform& one : side.transforms())
+        add(one.kind, one.power, one.centre, one.width);
+    }
+    for (const auto* named : {&training.state.slots, &training.state.arrays}) {
+      for (const auto& [name, values] : *named) add(name, values);
+    }
+    for (const std::string& name : training.settings.chosen_automatically) add(name);
     const auto add_named = [&](const char*, const auto& value) { add(value); };
-    mlp::History::for_each_series(model.history, add_named);
-    mlp::TrainingState::for_each_number(model.state, add_named);
+    mlp::History::for_each_series(training.history, add_named);
+    mlp::TrainingState::for_each_number(training.state, add_named);
   }
 
   explicit Fingerprint(const mlp::Dataset& dataset) {
@@ -84,7 +95,8 @@ class Fingerprint {
     const mlp::Rows rows = store.rows();
     add(dataset.schema, rows.count, rows.classes,
         std::span(rows.labels, rows.classes > 0 ? rows.count : 0));
-    for (const mlp::ArrayView& part : {rows.features, rows.targets, rows.weights}) {
+    for (const mlp::ArrayView& part :
+         {rows.features, rows.targets, rows.weights, rows.derivatives}) {
       add(part.type, part.columns, std::span(part.row<char>(0), rows.count * part.row_bytes()));
     }
   }
@@ -104,6 +116,9 @@ class Fingerprint {
       add(value.size());
       for (const auto& item : value) add(item);
     }
+  }
+  void add_one(const mlp::Parameters& values) {
+    values.visit([&](auto span) { add(span); });
   }
   void add_one(const mlp::Column& column) {
     add(column.name, column.categories, column.has_gaps, column.fill);

@@ -18,7 +18,7 @@ inline Trainer make_trainer(const Model& model, const Settings& settings = {}) {
 }
 
 inline void set_parameters(const Model& model, const Numbers& values) {
-  ok(mlp_model_set_parameters(model.get(), converted<float>(values).data(), std::ssize(values)));
+  ok(mlp_model_set_parameters_f64(model.get(), values.data(), std::ssize(values)));
 }
 
 inline Numbers history(const Model& model, const char* name = "loss") {

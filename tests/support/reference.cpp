@@ -29,6 +29,14 @@ Point activation_at(const std::string& name, double x) {
   if (name == "silu") return {x * sigmoid(x), sigmoid(x) * (1 + x * sigmoid(-x))};
   if (name == "softplus") return {softplus(x), sigmoid(x)};
   if (name == "exp") return {std::exp(x), std::exp(x)};
+  if (name == "square") return {x * x, 2 * x};
+  if (name == "sine") return {std::sin(x), std::cos(x)};
+  if (name == "softsign") return {x / (1 + std::abs(x)), 1 / std::pow(1 + std::abs(x), 2)};
+  if (name == "clip:-1:2") return {std::clamp(x, -1.0, 2.0), x >= -1 && x <= 2 ? 1.0 : 0.0};
+  if (name == "mish") {
+    const double gate = std::tanh(softplus(x));
+    return {x * gate, gate + x * sigmoid(x) / std::pow(std::cosh(softplus(x)), 2)};
+  }
   if (name == "gelu")
     return {x * normal_cdf(x), normal_cdf(x) + x * root / 2 * std::exp(-x * x / 2)};
   if (name != "gelu_tanh") throw std::invalid_argument(name);
@@ -74,10 +82,10 @@ double reference_activation(const std::string& name, double x) {
 double reference_slope(const std::string& name, double x) { return activation_at(name, x).slope; }
 
 Numbers parameters_of(const mlp_model* model) {
-  std::vector<float> values(mlp_model_parameters(model));
-  if (mlp_model_get_parameters(model, values.data(), std::ssize(values)) != MLP_OK)
+  Numbers values(mlp_model_parameters(model));
+  if (mlp_model_get_parameters_f64(model, values.data(), std::ssize(values)) != MLP_OK)
     throw std::runtime_error(mlp_last_error());
-  return converted<double>(values);
+  return values;
 }
 
 Reference::Reference(const mlp_model* model)

@@ -7,19 +7,21 @@
 
 namespace support {
 
+// 0 goes back to the best.
+inline void use_simd_target(std::int64_t target) {
+  hwy::SetSupportedTargetsForTest(target);
+  hwy::GetChosenTarget().DeInit();
+}
+
 // Runs `test` once for each instruction set that the library and this CPU both have.
 template <class Test>
 void for_each_simd_target(const Test& test) {
-  const auto use = [](std::int64_t target) {
-    hwy::SetSupportedTargetsForTest(target);
-    hwy::GetChosenTarget().DeInit();
-  };
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
-    use(target);
+    use_simd_target(target);
     test();
   }
-  use(0);
+  use_simd_target(0);
 }
 
 }  // namespace support

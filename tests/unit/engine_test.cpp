@@ -1,14 +1,15 @@
-// The engine against the double-precision reference: every instruction set, both engines, every
-// kind of plan, at sizes around each tile.
+// The engine against the double-precision reference: every instruction set, every routing, both
+// precisions, every kind of plan, at sizes around each tile.
 #include <numeric>
 #include <random>
 
 #include "support/simd.hpp"
 
+#include "blas/blas.hpp"
 #include "capi/handles.hpp"
 #include "core/team.hpp"
-#include "engine/learner.hpp"
-#include "engine/optimizer.hpp"
+#include "engine/engine.hpp"
+#include "plan/routing.hpp"
 #include "support/problem.hpp"
 
 namespace {
@@ -23,6 +24,7 @@ struct Case {
   std::string activation = "relu";
   std::string loss = "cross_entropy";
   double zeros = 0;
+  std::string precision = "float32";
 };
 
 // Threads as row groups and unit groups, and the most rows in a tile.
@@ -44,30 +46,49 @@ mlp::engine::Plan plan_for(const Grid& grid, Index batch) {
 }
 
 // Takes steps of `batch` rows on a given grid and returns the summed loss.
-double teach(mlp_model& model, const mlp_dataset& data, Index batch, const Grid& grid,
-             double rate) {
+double run_steps(mlp_model& model, const mlp_dataset& data, Index batch, const Grid& grid,
+                 double rate) {
   const mlp::Binding binding;
-  const mlp::engine::Feed feed{model, binding, data.rows};
+  mlp::Network& network = model.network;
+  const mlp::BatchSource source{network, binding, data.rows};
   const mlp::engine::Batches batches{mlp::Selection::first(data.rows.count), batch,
                                      data.rows.count};
-  const mlp::engine::Lesson lesson{
-      feed,
-      batches,
-      {0, batches.count()},
-      mlp::engine::attach_optimizer(model.settings, model.parameters, model.state),
-      true,
-      rate};
+  const mlp::engine::StepRequest request{source,
+                                         model.settings(),
+                                         objective_of(model.settings(), network, true),
+                                         batches,
+                                         {0, batches.count()},
+                                         network.parameters,
+                                         &model.training->state,
+                                         rate};
+  const auto learner =
+      mlp::engine::engine_for(network.precision()).make_learner(plan_for(grid, batch));
+  learner->prepare(request);
   mlp::insist_on_team();  // more threads than cores would otherwise soon give way to one
-  return mlp::engine::Learner(plan_for(grid, batch)).run(lesson).loss_sum;
+  return learner->run(request).loss_sum;
+}
+
+// Runs `test` with the routes of an OpenBLAS that packs small products, of one that does not, and
+// of the option engine=blas.
+void for_each_routing(const std::function<void(mlp::EngineChoice)>& test) {
+  for (const bool packs : {true, false}) {
+    SCOPED_TRACE(packs ? "packing BLAS" : "unpacked BLAS");
+    mlp::engine::assume_blas_packs(packs);
+    test(mlp::EngineChoice::automatic);
+  }
+  mlp::engine::assume_blas_packs(std::nullopt);
+  test(mlp::EngineChoice::blas);
 }
 
 void check_case(const Case& shape) {
   SCOPED_TRACE(mlp::concat(shape.rows, " rows of ", shape.inputs, "-", shape.hidden, "-",
-                           shape.outputs, " ", shape.activation, " ", shape.loss));
+                           shape.outputs, " ", shape.activation, " ", shape.loss, " ",
+                           shape.precision));
   const Model initial = make_model(shape.inputs, shape.outputs,
                                    {{"hidden", shape.hidden},
                                     {"activation", shape.activation},
                                     {"loss", shape.loss},
+                                    {"precision", shape.precision},
                                     {"optimizer", "sgd"}});
   Numbers start = parameters_of(initial.get());
   const Numbers noise = random_numbers(std::ssize(start), 5);
@@ -94,28 +115,30 @@ void check_case(const Case& shape) {
 
   // A step this long stands far above the rounding of the weights, so it gives the gradient back.
   constexpr double kRate = 1024;
+  const double tolerance = shape.precision == "float32" ? 1e-5 : 1e-13;
   for_each_simd_target([&] {
-    for (const auto engine : {mlp::EngineChoice::automatic, mlp::EngineChoice::blas}) {
-      initial->settings.engine = engine;
-      EXPECT_LT(relative_error(predict(initial, problem.x), predictions), 1e-5);
+    for_each_routing([&](mlp::EngineChoice engine) {
+      initial->settings().engine = engine;
+      EXPECT_LT(relative_error(predict(initial, problem.x), predictions), tolerance);
       for (const Grid& grid : kGrids) {
         if (engine == mlp::EngineChoice::blas && grid.unit_groups > 3) continue;
         SCOPED_TRACE(mlp::concat(mlp::name_of(engine), " on ", grid.row_groups, "x",
                                  grid.unit_groups, " by ", grid.tile_rows));
         mlp_model model = *initial;
         // A first step with momentum is a plain one, but goes through the optimizer.
-        model.settings.momentum =
+        model.settings().momentum =
             (grid.row_groups + grid.unit_groups + shape.rows) % 2 == 0 ? 0.5 : 0;
-        EXPECT_NEAR(teach(model, *data, shape.rows, grid, kRate) / static_cast<double>(shape.rows),
-                    loss, 1e-5 * (1 + std::abs(loss)));
+        EXPECT_NEAR(
+            run_steps(model, *data, shape.rows, grid, kRate) / static_cast<double>(shape.rows),
+            loss, tolerance * (1 + std::abs(loss)));
         Numbers gradient = parameters_of(&model);
         for (std::size_t i = 0; i < gradient.size(); ++i)
           gradient[i] = (reference.parameters[i] - gradient[i]) / kRate;
-        EXPECT_LT(relative_error(gradient, expected), 2e-5);
+        EXPECT_LT(relative_error(gradient, expected), 2 * tolerance);
         EXPECT_NEAR(std::inner_product(gradient.begin(), gradient.end(), noise.begin(), 0.0), slope,
                     1e-4 * norm + 1e-6);
       }
-    }
+    });
   });
 }
 
@@ -144,11 +167,20 @@ TEST(Gradients, MatchForThinColumns) {
 
 TEST(Gradients, MatchForEachActivationAndLoss) {
   for (const char* activation : {"identity", "relu", "leaky_relu", "elu", "sigmoid", "tanh", "gelu",
-                                 "gelu_tanh", "silu", "softplus"}) {
+                                 "gelu_tanh", "silu", "softplus", "mish", "softsign", "sine"}) {
     for (const Index rows : {1, 11}) check_case({rows, 7, "19,70", 5, activation, "mse"});
+    check_case({5, 7, "19,6", 5, activation, "mse", 0, "float64"});
   }
   for (const std::string_view loss : names_of(mlp::Loss{})) {
     for (const Index rows : {1, 19}) check_case({rows, 7, "9", 18, "tanh", std::string(loss)});
+    check_case({3, 7, "9", 18, "tanh", std::string(loss), 0, "float64"});
+  }
+}
+
+TEST(Gradients, MatchInFloat64) {
+  for (const Index width : {1, 3, 5, 9, 17, 65, 129}) {
+    check_case({width == 9 ? 1 : 140 - width, 50 + width, mlp::concat(width + 16, ",", width),
+                std::max<Index>(2, width / 8), "relu", "cross_entropy", 0.8, "float64"});
   }
 }
 
@@ -179,7 +211,7 @@ TEST(Plans, AllTakeTheSameSteps) {
     Numbers expected;
     for (const Grid& grid : kGrids) {
       mlp_model model = *initial;
-      teach(model, *data, 37, grid, 0.01);
+      run_steps(model, *data, 37, grid, 0.01);
       if (expected.empty()) expected = parameters_of(&model);
       EXPECT_LT(relative_error(parameters_of(&model), expected), 2e-5)
           << grid.row_groups << "x" << grid.unit_groups;
@@ -190,13 +222,47 @@ TEST(Plans, AllTakeTheSameSteps) {
 
 TEST(Plans, UseThreadsOnlyWhereTheyPay) {
   const auto plan = [](Index inputs, const char* hidden, Index batch, Index threads) {
-    return mlp::engine::plan_training(
-        *make_model(inputs, 10, {{"hidden", hidden}, {"optimizer", "sgd"}}), batch, threads);
+    const Model model = make_model(inputs, 10, {{"hidden", hidden}});
+    // For a core with 1 MiB of L2 cache and AVX-512.
+    return mlp::engine::plan_training({model->network.graph, mlp::Precision::float32, 1 << 20, 16},
+                                      batch, threads);
   };
-  EXPECT_EQ(plan(4, "10", 1, 16).shares(), 1);
-  EXPECT_EQ(plan(784, "256", 64, 2).division, (mlp::engine::Division{2, 0b10}));
+  EXPECT_EQ(plan(4, "10", 1, 16).workers(), 1);
+  EXPECT_EQ(plan(784, "256", 64, 2).partition, (mlp::engine::LayerPartition{2, 0b10}));
   EXPECT_EQ(plan(4, "32,16", 10000, 16).row_groups, 16);
-  EXPECT_GT(plan(1024, "1024,1024", 4096, 64).shares(), 16);
+  EXPECT_GT(plan(1024, "1024,1024", 4096, 64).workers(), 16);
+}
+
+TEST(Plans, NameTheKernelsThatRan) {
+  struct Run {
+    std::string plan;
+    Index blas_calls;
+  };
+  const auto run = [](Index inputs, const char* hidden, Index outputs, double zeros,
+                      mlp::EngineChoice engine) {
+    const Problem problem(64, inputs, outputs, 1, zeros);
+    const Model model = make_model(inputs, outputs,
+                                   {{"hidden", hidden},
+                                    {"scale", "none"},
+                                    {"threads", "1"},
+                                    {"activation", "tanh"},
+                                    {"engine", std::string(mlp::name_of(engine))}});
+    const Trainer trainer = make_trainer(model);
+    const Index before = mlp::blas::gemm_calls();
+    ok(mlp_trainer_step(trainer.get(), problem.regression().get(), nullptr));
+    return Run{mlp_trainer_plan(trainer.get()), mlp::blas::gemm_calls() - before};
+  };
+  for_each_routing([&](mlp::EngineChoice engine) {
+    for (const Run& one : {run(256, "none", 128, 0.9, engine), run(256, "none", 128, 0, engine),
+                           run(20, "48", 3, 0, engine), run(8, "16", 16, 0, engine),
+                           run(64, "none", 4, 0, engine)}) {
+      EXPECT_EQ(one.plan.find("sgemm") != std::string::npos, one.blas_calls > 0) << one.plan;
+      EXPECT_TRUE(engine != mlp::EngineChoice::blas || one.blas_calls > 0);
+    }
+    const bool skips = engine != mlp::EngineChoice::blas;
+    EXPECT_TRUE(run(256, "none", 128, 0.9, engine)
+                    .plan.ends_with(skips ? "256x128 zero-skipping" : "256x128 sgemm"));
+  });
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ module mlp_f_constants
   integer, parameter :: MLP_FLOAT32 = 2
   integer, parameter :: MLP_FLOAT64 = 3
   integer, parameter :: MLP_MAX_LAYERS = 1024
+  integer, parameter :: MLP_MAX_NODES = 8192
   integer, parameter :: MLP_MAX_WIDTH = 16777216
   integer, parameter :: MLP_MAX_CATEGORIES = 65536
   integer, parameter :: MLP_MAX_THREADS = 1024
@@ -28,13 +29,29 @@ module mlp_f_constants
   integer, parameter :: MLP_MAX_PARAMETERS = 2147483647
   integer, parameter :: MLP_FILE_FORCE = 1
   integer, parameter :: MLP_FILE_ALLOW_EXTERNAL = 2
+  integer, parameter :: MLP_FILE_JACOBIAN = 4
+  integer, parameter :: MLP_FILE_HESSIAN = 8
   integer, parameter :: MLP_KIND_OTHER = 0
   integer, parameter :: MLP_KIND_MODEL = 1
   integer, parameter :: MLP_KIND_DATASET = 2
   integer, parameter :: MLP_KIND_PREDICTIONS = 3
   integer, parameter :: MLP_KIND_FOREIGN_HDF5 = 4
+  integer, parameter :: MLP_NODE_INPUT = 0
+  integer, parameter :: MLP_NODE_DENSE = 1
+  integer, parameter :: MLP_NODE_ACTIVATION = 2
+  integer, parameter :: MLP_NODE_ADD = 3
+  integer, parameter :: MLP_NODE_MULTIPLY = 4
+  integer, parameter :: MLP_NODE_AFFINE = 5
+  integer, parameter :: MLP_NODE_SELECT = 6
+  integer, parameter :: MLP_NODE_CONCATENATE = 7
+  integer, parameter :: MLP_NODE_LAYER_NORM = 8
+  integer, parameter :: MLP_NODE_MEAN = 9
   integer, parameter :: MLP_INPUTS = 0
   integer, parameter :: MLP_OUTPUTS = 1
+  integer, parameter :: MLP_TRANSFORM_NONE = 0
+  integer, parameter :: MLP_TRANSFORM_LOG = 1
+  integer, parameter :: MLP_TRANSFORM_ASINH = 2
+  integer, parameter :: MLP_TRANSFORM_POWER = 3
   integer, parameter :: MLP_OVERALL = -1
   integer, parameter :: MLP_SUM = 0
   integer, parameter :: MLP_MAX = 1
@@ -43,6 +60,9 @@ module mlp_f_constants
     type(c_ptr) :: handle = c_null_ptr
   end type
   type :: mlp_array
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type :: mlp_graph
     type(c_ptr) :: handle = c_null_ptr
   end type
   type :: mlp_model

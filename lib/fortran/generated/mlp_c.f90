@@ -63,6 +63,13 @@ module mlp_c
       type(c_ptr), value :: dataset, weights
       integer(c_int), value :: type
     end function
+    integer(c_int) function c_dataset_set_derivatives(dataset, type, derivatives, targets, &
+        columns) bind(c, name='mlp_dataset_set_derivatives')
+      import
+      type(c_ptr), value :: dataset, derivatives
+      integer(c_int), value :: type
+      integer(c_int64_t), value :: targets, columns
+    end function
     integer(c_int) function c_dataset_set_schema(dataset, schema) bind(c, &
         name='mlp_dataset_set_schema')
       import
@@ -91,6 +98,11 @@ module mlp_c
       import
       type(c_ptr), value :: dataset
     end function
+    pure integer(c_int) function c_dataset_has_derivatives(dataset) bind(c, &
+        name='mlp_dataset_has_derivatives')
+      import
+      type(c_ptr), value :: dataset
+    end function
     pure type(c_ptr) function c_dataset_schema(dataset) bind(c, name='mlp_dataset_schema')
       import
       type(c_ptr), value :: dataset
@@ -100,6 +112,13 @@ module mlp_c
       import
       type(c_ptr), value :: dataset, x, y, labels
       integer(c_int64_t), value :: first, rows
+    end function
+    integer(c_int) function c_dataset_read_derivatives(dataset, first, rows, derivatives) bind(c, &
+        name='mlp_dataset_read_derivatives')
+      import
+      type(c_ptr), value :: dataset
+      integer(c_int64_t), value :: first, rows
+      real(c_double), intent(inout) :: derivatives(*)
     end function
     integer(c_int) function c_file_identify(path, kind) bind(c, name='mlp_file_identify')
       import
@@ -265,6 +284,138 @@ module mlp_c
       integer(c_int), value :: flags, threads
       integer(c_int64_t), intent(inout) :: nan_rows
     end function
+    integer(c_int) function c_graph_create(inputs, graph) bind(c, name='mlp_graph_create')
+      import
+      integer(c_int64_t), value :: inputs
+      type(c_ptr), intent(inout) :: graph
+    end function
+    subroutine c_graph_free(graph) bind(c, name='mlp_graph_free')
+      import
+      type(c_ptr), value :: graph
+    end subroutine
+    integer(c_int) function c_graph_dense(graph, source, units, activation, node) bind(c, &
+        name='mlp_graph_dense')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: source, units
+      character(kind=c_char), intent(in) :: activation(*)
+      integer(c_int64_t), intent(inout) :: node
+    end function
+    integer(c_int) function c_graph_activation(graph, source, activation, node) bind(c, &
+        name='mlp_graph_activation')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: source
+      character(kind=c_char), intent(in) :: activation(*)
+      integer(c_int64_t), intent(inout) :: node
+    end function
+    integer(c_int) function c_graph_add(graph, first, second, factor, node) bind(c, &
+        name='mlp_graph_add')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: first, second
+      real(c_double), value :: factor
+      integer(c_int64_t), intent(inout) :: node
+    end function
+    integer(c_int) function c_graph_multiply(graph, first, second, node) bind(c, &
+        name='mlp_graph_multiply')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: first, second
+      integer(c_int64_t), intent(inout) :: node
+    end function
+    integer(c_int) function c_graph_affine(graph, source, scale, shift, width, node) bind(c, &
+        name='mlp_graph_affine')
+      import
+      type(c_ptr), value :: graph, scale, shift
+      integer(c_int64_t), value :: source, width
+      integer(c_int64_t), intent(inout) :: node
+    end function
+    integer(c_int) function c_graph_select(graph, source, columns, count, node) bind(c, &
+        name='mlp_graph_select')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: source, count
+      integer(c_int64_t), intent(in) :: columns(*)
+      integer(c_int64_t), intent(inout) :: node
+    end function
+    integer(c_int) function c_graph_concatenate(graph, sources, count, node) bind(c, &
+        name='mlp_graph_concatenate')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), intent(in) :: sources(*)
+      integer(c_int64_t), value :: count
+      integer(c_int64_t), intent(inout) :: node
+    end function
+    integer(c_int) function c_graph_layer_norm(graph, source, epsilon, node) bind(c, &
+        name='mlp_graph_layer_norm')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: source
+      real(c_double), value :: epsilon
+      integer(c_int64_t), intent(inout) :: node
+    end function
+    pure integer(c_int64_t) function c_graph_nodes(graph) bind(c, name='mlp_graph_nodes')
+      import
+      type(c_ptr), value :: graph
+    end function
+    pure integer(c_int) function c_graph_node_kind(graph, node) bind(c, &
+        name='mlp_graph_node_kind')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node
+    end function
+    pure integer(c_int64_t) function c_graph_node_width(graph, node) bind(c, &
+        name='mlp_graph_node_width')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node
+    end function
+    pure integer(c_int64_t) function c_graph_node_sources(graph, node) bind(c, &
+        name='mlp_graph_node_sources')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node
+    end function
+    pure integer(c_int64_t) function c_graph_node_source(graph, node, index) bind(c, &
+        name='mlp_graph_node_source')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node, index
+    end function
+    pure integer(c_int64_t) function c_graph_node_layer(graph, node) bind(c, &
+        name='mlp_graph_node_layer')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node
+    end function
+    pure type(c_ptr) function c_graph_node_activation(graph, node) bind(c, &
+        name='mlp_graph_node_activation')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node
+    end function
+    integer(c_int) function c_graph_get_constant(graph, node, value) bind(c, &
+        name='mlp_graph_get_constant')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node
+      real(c_double), intent(inout) :: value
+    end function
+    integer(c_int) function c_graph_get_affine(graph, node, scale, shift, width) bind(c, &
+        name='mlp_graph_get_affine')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node, width
+      real(c_double), intent(inout) :: scale(*), shift(*)
+    end function
+    integer(c_int) function c_graph_get_columns(graph, node, columns, count) bind(c, &
+        name='mlp_graph_get_columns')
+      import
+      type(c_ptr), value :: graph
+      integer(c_int64_t), value :: node, count
+      integer(c_int64_t), intent(inout) :: columns(*)
+    end function
     integer(c_int) function c_model_create(inputs, outputs, options, model) bind(c, &
         name='mlp_model_create')
       import
@@ -278,6 +429,19 @@ module mlp_c
       type(c_ptr), value :: dataset, options
       type(c_ptr), intent(inout) :: model
     end function
+    integer(c_int) function c_model_create_from_graph(graph, options, model) bind(c, &
+        name='mlp_model_create_from_graph')
+      import
+      type(c_ptr), value :: graph, options
+      type(c_ptr), intent(inout) :: model
+    end function
+    integer(c_int) function c_model_create_ensemble(members, count, model) bind(c, &
+        name='mlp_model_create_ensemble')
+      import
+      type(c_ptr), intent(in) :: members(*)
+      integer(c_int64_t), value :: count
+      type(c_ptr), intent(inout) :: model
+    end function
     integer(c_int) function c_model_copy(model, copy) bind(c, name='mlp_model_copy')
       import
       type(c_ptr), value :: model
@@ -287,6 +451,20 @@ module mlp_c
       import
       type(c_ptr), value :: model
     end subroutine
+    integer(c_int) function c_model_set_precision(model, precision) bind(c, &
+        name='mlp_model_set_precision')
+      import
+      type(c_ptr), value :: model
+      character(kind=c_char), intent(in) :: precision(*)
+    end function
+    pure type(c_ptr) function c_model_graph(model) bind(c, name='mlp_model_graph')
+      import
+      type(c_ptr), value :: model
+    end function
+    pure integer(c_int64_t) function c_model_members(model) bind(c, name='mlp_model_members')
+      import
+      type(c_ptr), value :: model
+    end function
     pure integer(c_int64_t) function c_model_inputs(model) bind(c, name='mlp_model_inputs')
       import
       type(c_ptr), value :: model
@@ -340,6 +518,34 @@ module mlp_c
       integer(c_int64_t), value :: layer, outputs, inputs
       real(c_float), intent(in) :: weight(*), bias(*)
     end function
+    integer(c_int) function c_model_get_layer_f64(model, layer, weight, bias, outputs, inputs) &
+        bind(c, name='mlp_model_get_layer_f64')
+      import
+      type(c_ptr), value :: model
+      integer(c_int64_t), value :: layer, outputs, inputs
+      real(c_double), intent(inout) :: weight(*), bias(*)
+    end function
+    integer(c_int) function c_model_set_layer_f64(model, layer, weight, bias, outputs, inputs) &
+        bind(c, name='mlp_model_set_layer_f64')
+      import
+      type(c_ptr), value :: model
+      integer(c_int64_t), value :: layer, outputs, inputs
+      real(c_double), intent(in) :: weight(*), bias(*)
+    end function
+    integer(c_int) function c_model_get_norm(model, node, gain, bias, width) bind(c, &
+        name='mlp_model_get_norm')
+      import
+      type(c_ptr), value :: model
+      integer(c_int64_t), value :: node, width
+      real(c_double), intent(inout) :: gain(*), bias(*)
+    end function
+    integer(c_int) function c_model_set_norm(model, node, gain, bias, width) bind(c, &
+        name='mlp_model_set_norm')
+      import
+      type(c_ptr), value :: model
+      integer(c_int64_t), value :: node, width
+      real(c_double), intent(in) :: gain(*), bias(*)
+    end function
     pure integer(c_int64_t) function c_model_parameters(model) bind(c, &
         name='mlp_model_parameters')
       import
@@ -359,6 +565,20 @@ module mlp_c
       real(c_float), intent(in) :: values(*)
       integer(c_int64_t), value :: count
     end function
+    integer(c_int) function c_model_get_parameters_f64(model, values, count) bind(c, &
+        name='mlp_model_get_parameters_f64')
+      import
+      type(c_ptr), value :: model
+      real(c_double), intent(inout) :: values(*)
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_model_set_parameters_f64(model, values, count) bind(c, &
+        name='mlp_model_set_parameters_f64')
+      import
+      type(c_ptr), value :: model
+      real(c_double), intent(in) :: values(*)
+      integer(c_int64_t), value :: count
+    end function
     integer(c_int) function c_model_get_scaling(model, side, offset, scale, count) bind(c, &
         name='mlp_model_get_scaling')
       import
@@ -374,6 +594,23 @@ module mlp_c
       integer(c_int), value :: side
       real(c_double), intent(in) :: offset(*), scale(*)
       integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_model_get_transform(model, side, column, transform, power, centre, &
+        width) bind(c, name='mlp_model_get_transform')
+      import
+      type(c_ptr), value :: model
+      integer(c_int), value :: side
+      integer(c_int64_t), value :: column
+      integer(c_int), intent(inout) :: transform
+      real(c_double), intent(inout) :: power, centre, width
+    end function
+    integer(c_int) function c_model_set_transform(model, side, column, transform, power, centre, &
+        width) bind(c, name='mlp_model_set_transform')
+      import
+      type(c_ptr), value :: model
+      integer(c_int), value :: side, transform
+      integer(c_int64_t), value :: column
+      real(c_double), value :: power, centre, width
     end function
     integer(c_int) function c_model_get_input_range(model, minimum, maximum, inputs) bind(c, &
         name='mlp_model_get_input_range')
@@ -511,6 +748,40 @@ module mlp_c
       integer(c_int64_t), value :: first, rows, outputs
       integer(c_int), value :: threads
     end function
+    integer(c_int) function c_predict_dataset_ex(model, dataset, first, rows, y, outputs, classes, &
+        spread, jacobian, hessian, inputs, threads) bind(c, name='mlp_predict_dataset_ex')
+      import
+      type(c_ptr), value :: model, dataset, y, classes, spread, jacobian, hessian
+      integer(c_int64_t), value :: first, rows, outputs, inputs
+      integer(c_int), value :: threads
+    end function
+    integer(c_int) function c_predict_spread(model, rows, x, inputs, y, outputs, spread) bind(c, &
+        name='mlp_predict_spread')
+      import
+      type(c_ptr), value :: model, x, y, spread
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_predict_spread_f64(model, rows, x, inputs, y, outputs, spread) &
+        bind(c, name='mlp_predict_spread_f64')
+      import
+      type(c_ptr), value :: model, x, y, spread
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_find_extrapolation(model, rows, type, x, inputs, outside) bind(c, &
+        name='mlp_find_extrapolation')
+      import
+      type(c_ptr), value :: model, x
+      integer(c_int64_t), value :: rows, inputs
+      integer(c_int), value :: type
+      integer(c_int32_t), intent(inout) :: outside(*)
+    end function
+    integer(c_int) function c_find_extrapolation_dataset(model, dataset, first, rows, outside) &
+        bind(c, name='mlp_find_extrapolation_dataset')
+      import
+      type(c_ptr), value :: model, dataset
+      integer(c_int64_t), value :: first, rows
+      integer(c_int32_t), intent(inout) :: outside(*)
+    end function
     integer(c_int) function c_jacobian(model, rows, x, inputs, y, outputs, jacobian) bind(c, &
         name='mlp_jacobian')
       import
@@ -533,6 +804,42 @@ module mlp_c
         name='mlp_vjp_f64')
       import
       type(c_ptr), value :: model, x, v, y, result
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_jvp(model, rows, x, inputs, v, y, outputs, result) bind(c, &
+        name='mlp_jvp')
+      import
+      type(c_ptr), value :: model, x, v, y, result
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_jvp_f64(model, rows, x, inputs, v, y, outputs, result) bind(c, &
+        name='mlp_jvp_f64')
+      import
+      type(c_ptr), value :: model, x, v, y, result
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_hessian(model, rows, x, inputs, y, outputs, jacobian, hessian) &
+        bind(c, name='mlp_hessian')
+      import
+      type(c_ptr), value :: model, x, y, jacobian, hessian
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_hessian_f64(model, rows, x, inputs, y, outputs, jacobian, hessian) &
+        bind(c, name='mlp_hessian_f64')
+      import
+      type(c_ptr), value :: model, x, y, jacobian, hessian
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_hvp(model, rows, x, inputs, v, y, outputs, jacobian, result) bind(c, &
+        name='mlp_hvp')
+      import
+      type(c_ptr), value :: model, x, v, y, jacobian, result
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_hvp_f64(model, rows, x, inputs, v, y, outputs, jacobian, result) &
+        bind(c, name='mlp_hvp_f64')
+      import
+      type(c_ptr), value :: model, x, v, y, jacobian, result
       integer(c_int64_t), value :: rows, inputs, outputs
     end function
     integer(c_int) function c_evaluate(model, dataset, threads, metrics) bind(c, &
@@ -688,6 +995,12 @@ module mlp_c
       import
       type(c_ptr), value :: trainer
     end subroutine
+    integer(c_int) function c_trainer_set_option(trainer, name, value) bind(c, &
+        name='mlp_trainer_set_option')
+      import
+      type(c_ptr), value :: trainer
+      character(kind=c_char), intent(in) :: name(*), value(*)
+    end function
     integer(c_int) function c_trainer_fit(trainer, dataset, validation) bind(c, &
         name='mlp_trainer_fit')
       import
@@ -764,6 +1077,32 @@ module mlp_c
       real(c_double), intent(inout) :: loss
       real(c_float), intent(inout) :: gradient(*)
       integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_trainer_gradient_f64(trainer, batch, loss, gradient, count) bind(c, &
+        name='mlp_trainer_gradient_f64')
+      import
+      type(c_ptr), value :: trainer, batch
+      real(c_double), intent(inout) :: loss, gradient(*)
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_trainer_accumulate(trainer, type, rows, x, inputs, dy, outputs, &
+        djacobian) bind(c, name='mlp_trainer_accumulate')
+      import
+      type(c_ptr), value :: trainer, x, dy, djacobian
+      integer(c_int), value :: type
+      integer(c_int64_t), value :: rows, inputs, outputs
+    end function
+    integer(c_int) function c_trainer_take_gradient(trainer, gradient, count) bind(c, &
+        name='mlp_trainer_take_gradient')
+      import
+      type(c_ptr), value :: trainer
+      real(c_double), intent(inout) :: gradient(*)
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_trainer_apply_gradient(trainer) bind(c, &
+        name='mlp_trainer_apply_gradient')
+      import
+      type(c_ptr), value :: trainer
     end function
     integer(c_int) function c_trainer_set_group(trainer, rank, size, reduce, user) bind(c, &
         name='mlp_trainer_set_group')

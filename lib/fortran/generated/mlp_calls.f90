@@ -14,6 +14,7 @@ module mlp_f_calls
   public :: mlp_dataset_classes
   public :: mlp_dataset_targets
   public :: mlp_dataset_type
+  public :: mlp_dataset_has_derivatives
   public :: mlp_dataset_schema
   public :: mlp_file_identify
   public :: mlp_file_check_output
@@ -37,10 +38,29 @@ module mlp_f_calls
   public :: mlp_array_type
   public :: mlp_array_text
   public :: mlp_predictions_save
+  public :: mlp_graph_create
+  public :: mlp_graph_free
+  public :: mlp_graph_dense
+  public :: mlp_graph_activation
+  public :: mlp_graph_add
+  public :: mlp_graph_multiply
+  public :: mlp_graph_layer_norm
+  public :: mlp_graph_nodes
+  public :: mlp_graph_node_kind
+  public :: mlp_graph_node_width
+  public :: mlp_graph_node_sources
+  public :: mlp_graph_node_source
+  public :: mlp_graph_node_layer
+  public :: mlp_graph_node_activation
+  public :: mlp_graph_get_constant
   public :: mlp_model_create
   public :: mlp_model_create_for
+  public :: mlp_model_create_from_graph
   public :: mlp_model_copy
   public :: mlp_model_free
+  public :: mlp_model_set_precision
+  public :: mlp_model_graph
+  public :: mlp_model_members
   public :: mlp_model_inputs
   public :: mlp_model_outputs
   public :: mlp_model_classes
@@ -50,6 +70,8 @@ module mlp_f_calls
   public :: mlp_model_layer_activation
   public :: mlp_model_option
   public :: mlp_model_parameters
+  public :: mlp_model_get_transform
+  public :: mlp_model_set_transform
   public :: mlp_model_schema
   public :: mlp_model_set_schema
   public :: mlp_model_epochs
@@ -86,6 +108,7 @@ module mlp_f_calls
   public :: mlp_schema_next_note
   public :: mlp_train
   public :: mlp_trainer_create
+  public :: mlp_trainer_set_option
   public :: mlp_trainer_fit
   public :: mlp_trainer_resume
   public :: mlp_trainer_request_stop
@@ -93,6 +116,7 @@ module mlp_f_calls
   public :: mlp_trainer_plan
   public :: mlp_trainer_step
   public :: mlp_trainer_fit_scaling
+  public :: mlp_trainer_apply_gradient
 
 contains
 
@@ -152,6 +176,11 @@ contains
   pure integer function mlp_dataset_type(dataset)
     type(mlp_dataset), intent(in) :: dataset
     mlp_dataset_type = int(c_dataset_type(dataset%handle))
+  end function
+
+  pure logical function mlp_dataset_has_derivatives(dataset)
+    type(mlp_dataset), intent(in) :: dataset
+    mlp_dataset_has_derivatives = c_dataset_has_derivatives(dataset%handle) > 0
   end function
 
   type(mlp_schema) function mlp_dataset_schema(dataset)
@@ -323,6 +352,141 @@ contains
     if (present(nan_rows)) nan_rows = int(raw_nan_rows)
   end subroutine
 
+  subroutine mlp_graph_create(inputs, graph, status)
+    integer, intent(in) :: inputs
+    type(mlp_graph), intent(out) :: graph
+    integer, intent(out), optional :: status
+    call finish(c_graph_create(int(inputs, c_int64_t), graph%handle), status)
+  end subroutine
+
+  subroutine mlp_graph_free(graph)
+    type(mlp_graph), intent(inout) :: graph
+    call c_graph_free(graph%handle)
+    graph = mlp_graph()
+  end subroutine
+
+  subroutine mlp_graph_dense(graph, source, units, activation, status, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: source
+    integer, intent(in) :: units
+    character(*), intent(in) :: activation
+    integer(c_int64_t) :: raw_node
+    integer, intent(out), optional :: node
+    integer, intent(out), optional :: status
+    raw_node = 0
+    call finish(c_graph_dense(graph%handle, int(source, c_int64_t), int(units, c_int64_t), &
+        c_text(activation), raw_node), status)
+    if (present(node)) node = int(raw_node)
+  end subroutine
+
+  subroutine mlp_graph_activation(graph, source, activation, status, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: source
+    character(*), intent(in) :: activation
+    integer(c_int64_t) :: raw_node
+    integer, intent(out), optional :: node
+    integer, intent(out), optional :: status
+    raw_node = 0
+    call finish(c_graph_activation(graph%handle, int(source, c_int64_t), c_text(activation), &
+        raw_node), status)
+    if (present(node)) node = int(raw_node)
+  end subroutine
+
+  subroutine mlp_graph_add(graph, first, second, factor, status, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: first
+    integer, intent(in) :: second
+    real(c_double), intent(in) :: factor
+    integer(c_int64_t) :: raw_node
+    integer, intent(out), optional :: node
+    integer, intent(out), optional :: status
+    raw_node = 0
+    call finish(c_graph_add(graph%handle, int(first, c_int64_t), int(second, c_int64_t), factor, &
+        raw_node), status)
+    if (present(node)) node = int(raw_node)
+  end subroutine
+
+  subroutine mlp_graph_multiply(graph, first, second, status, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: first
+    integer, intent(in) :: second
+    integer(c_int64_t) :: raw_node
+    integer, intent(out), optional :: node
+    integer, intent(out), optional :: status
+    raw_node = 0
+    call finish(c_graph_multiply(graph%handle, int(first, c_int64_t), int(second, c_int64_t), &
+        raw_node), status)
+    if (present(node)) node = int(raw_node)
+  end subroutine
+
+  subroutine mlp_graph_layer_norm(graph, source, epsilon, status, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: source
+    real(c_double), intent(in) :: epsilon
+    integer(c_int64_t) :: raw_node
+    integer, intent(out), optional :: node
+    integer, intent(out), optional :: status
+    raw_node = 0
+    call finish(c_graph_layer_norm(graph%handle, int(source, c_int64_t), epsilon, raw_node), &
+        status)
+    if (present(node)) node = int(raw_node)
+  end subroutine
+
+  pure integer function mlp_graph_nodes(graph)
+    type(mlp_graph), intent(in) :: graph
+    mlp_graph_nodes = int(c_graph_nodes(graph%handle))
+  end function
+
+  pure integer function mlp_graph_node_kind(graph, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: node
+    mlp_graph_node_kind = int(c_graph_node_kind(graph%handle, int(node, c_int64_t)))
+  end function
+
+  pure integer function mlp_graph_node_width(graph, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: node
+    mlp_graph_node_width = int(c_graph_node_width(graph%handle, int(node, c_int64_t)))
+  end function
+
+  pure integer function mlp_graph_node_sources(graph, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: node
+    mlp_graph_node_sources = int(c_graph_node_sources(graph%handle, int(node, c_int64_t)))
+  end function
+
+  pure integer function mlp_graph_node_source(graph, node, index)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: node
+    integer, intent(in) :: index
+    mlp_graph_node_source = int(c_graph_node_source(graph%handle, int(node, c_int64_t), int(index, &
+        c_int64_t)))
+  end function
+
+  pure integer function mlp_graph_node_layer(graph, node)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: node
+    mlp_graph_node_layer = int(c_graph_node_layer(graph%handle, int(node, c_int64_t)))
+  end function
+
+  function mlp_graph_node_activation(graph, node) result(string)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: node
+    character(text_length(c_graph_node_activation(graph%handle, int(node, c_int64_t)))) :: string
+    call copy_text(c_graph_node_activation(graph%handle, int(node, c_int64_t)), string)
+  end function
+
+  subroutine mlp_graph_get_constant(graph, node, value, status)
+    type(mlp_graph), intent(in) :: graph
+    integer, intent(in) :: node
+    real(c_double) :: raw_value
+    real(c_double), intent(out) :: value
+    integer, intent(out), optional :: status
+    raw_value = 0
+    call finish(c_graph_get_constant(graph%handle, int(node, c_int64_t), raw_value), status)
+    value = raw_value
+  end subroutine
+
   subroutine mlp_model_create(inputs, outputs, options, model, status)
     integer, intent(in) :: inputs
     integer, intent(in) :: outputs
@@ -341,6 +505,15 @@ contains
     call finish(c_model_create_for(dataset%handle, or_no_options(options), model%handle), status)
   end subroutine
 
+  subroutine mlp_model_create_from_graph(graph, options, model, status)
+    type(mlp_graph), intent(in) :: graph
+    type(mlp_options), intent(in), optional :: options
+    type(mlp_model), intent(out) :: model
+    integer, intent(out), optional :: status
+    call finish(c_model_create_from_graph(graph%handle, or_no_options(options), model%handle), &
+        status)
+  end subroutine
+
   subroutine mlp_model_copy(model, copy, status)
     type(mlp_model), intent(in) :: model
     type(mlp_model), intent(out) :: copy
@@ -353,6 +526,23 @@ contains
     call c_model_free(model%handle)
     model = mlp_model()
   end subroutine
+
+  subroutine mlp_model_set_precision(model, precision, status)
+    type(mlp_model), intent(in) :: model
+    character(*), intent(in) :: precision
+    integer, intent(out), optional :: status
+    call finish(c_model_set_precision(model%handle, c_text(precision)), status)
+  end subroutine
+
+  type(mlp_graph) function mlp_model_graph(model)
+    type(mlp_model), intent(in) :: model
+    mlp_model_graph%handle = c_model_graph(model%handle)
+  end function
+
+  pure integer function mlp_model_members(model)
+    type(mlp_model), intent(in) :: model
+    mlp_model_members = int(c_model_members(model%handle))
+  end function
 
   pure integer function mlp_model_inputs(model)
     type(mlp_model), intent(in) :: model
@@ -405,6 +595,44 @@ contains
     type(mlp_model), intent(in) :: model
     mlp_model_parameters = int(c_model_parameters(model%handle))
   end function
+
+  subroutine mlp_model_get_transform(model, side, column, transform, power, centre, width, status)
+    type(mlp_model), intent(in) :: model
+    integer, intent(in) :: side
+    integer, intent(in) :: column
+    integer(c_int) :: raw_transform
+    integer, intent(out) :: transform
+    real(c_double) :: raw_power
+    real(c_double), intent(out) :: power
+    real(c_double) :: raw_centre
+    real(c_double), intent(out) :: centre
+    real(c_double) :: raw_width
+    real(c_double), intent(out) :: width
+    integer, intent(out), optional :: status
+    raw_transform = 0
+    raw_power = 0
+    raw_centre = 0
+    raw_width = 0
+    call finish(c_model_get_transform(model%handle, int(side, c_int), int(column, c_int64_t), &
+        raw_transform, raw_power, raw_centre, raw_width), status)
+    transform = int(raw_transform)
+    power = raw_power
+    centre = raw_centre
+    width = raw_width
+  end subroutine
+
+  subroutine mlp_model_set_transform(model, side, column, transform, power, centre, width, status)
+    type(mlp_model), intent(in) :: model
+    integer, intent(in) :: side
+    integer, intent(in) :: column
+    integer, intent(in) :: transform
+    real(c_double), intent(in) :: power
+    real(c_double), intent(in) :: centre
+    real(c_double), intent(in) :: width
+    integer, intent(out), optional :: status
+    call finish(c_model_set_transform(model%handle, int(side, c_int), int(column, c_int64_t), &
+        int(transform, c_int), power, centre, width), status)
+  end subroutine
 
   type(mlp_schema) function mlp_model_schema(model)
     type(mlp_model), intent(in) :: model
@@ -643,6 +871,14 @@ contains
     call finish(c_trainer_create(model%handle, or_no_options(options), trainer%handle), status)
   end subroutine
 
+  subroutine mlp_trainer_set_option(trainer, name, value, status)
+    type(mlp_trainer), intent(in) :: trainer
+    character(*), intent(in) :: name
+    character(*), intent(in) :: value
+    integer, intent(out), optional :: status
+    call finish(c_trainer_set_option(trainer%handle, c_text(name), c_text(value)), status)
+  end subroutine
+
   subroutine mlp_trainer_fit(trainer, dataset, status, validation)
     type(mlp_trainer), intent(in) :: trainer
     type(mlp_dataset), intent(in) :: dataset
@@ -693,5 +929,11 @@ contains
     type(mlp_dataset), intent(in) :: sample
     integer, intent(out), optional :: status
     call finish(c_trainer_fit_scaling(trainer%handle, sample%handle), status)
+  end subroutine
+
+  subroutine mlp_trainer_apply_gradient(trainer, status)
+    type(mlp_trainer), intent(in) :: trainer
+    integer, intent(out), optional :: status
+    call finish(c_trainer_apply_gradient(trainer%handle), status)
   end subroutine
 end module

@@ -38,6 +38,7 @@ typedef enum mlp_type { MLP_UINT8 = 1, MLP_FLOAT32 = 2, MLP_FLOAT64 = 3 } mlp_ty
 /* Limits. A call past one gives MLP_ERROR_LIMIT. */
 enum {
   MLP_MAX_LAYERS = 1024,
+  MLP_MAX_NODES = 8192,         /* of a graph */
   MLP_MAX_WIDTH = 1 << 24,      /* units in a layer; also columns, and classes */
   MLP_MAX_CATEGORIES = 1 << 16, /* in one column */
   MLP_MAX_THREADS = 1024,

@@ -16,8 +16,10 @@ extern "C" {
 
 /* Bits of a `flags` argument. */
 enum {
-  MLP_FILE_FORCE = 1,         /* replace a file of another kind */
-  MLP_FILE_ALLOW_EXTERNAL = 2 /* follow external links, external storage and virtual datasets */
+  MLP_FILE_FORCE = 1,          /* replace a file of another kind */
+  MLP_FILE_ALLOW_EXTERNAL = 2, /* follow external links, external storage and virtual datasets */
+  MLP_FILE_JACOBIAN = 4,       /* predictions: with /jacobian */
+  MLP_FILE_HESSIAN = 8         /* predictions: with /hessian */
 };
 
 typedef enum mlp_file_kind {
@@ -87,7 +89,8 @@ MLP_API int mlp_array_type(const mlp_array *array);         /* an mlp_type, or 0
 MLP_API const void *mlp_array_data(const mlp_array *array); /* row-major; NULL for text */
 MLP_API const char *mlp_array_text(const mlp_array *array, int64_t index);
 
-/* Writes what mlp_predict_dataset gives for all rows, with the model's target and class names.
+/* Writes what mlp_predict_dataset gives for all rows, with the model's target and class names,
+ * and an ensemble's spread.
  * `nan_rows` (may be NULL) gets the count of rows without a prediction. If there are any, the file
  * is written and the status is MLP_NAN_ROWS. */
 MLP_API mlp_status mlp_predictions_save(const mlp_model *model, const mlp_dataset *dataset,

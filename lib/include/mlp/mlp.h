@@ -14,6 +14,7 @@
 #include <mlp/base.h>
 #include <mlp/dataset.h>
 #include <mlp/files.h>
+#include <mlp/graph.h>
 #include <mlp/model.h>
 #include <mlp/options.h>
 #include <mlp/predict.h>

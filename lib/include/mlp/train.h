@@ -20,10 +20,18 @@ MLP_API mlp_status mlp_train(const mlp_dataset *dataset, const mlp_options *opti
  * state lives in the model and is saved with it. */
 typedef struct mlp_trainer mlp_trainer;
 
-/* `options` become part of the model's settings; those that shape the network cannot change. */
+/* The trainer's settings are the model's with `options` laid over them; those that shape the
+ * network cannot change. The model records the settings of the trainer that was made or used last.
+ */
 MLP_API mlp_status mlp_trainer_create(mlp_model *model, const mlp_options *options,
                                       mlp_trainer **trainer);
 MLP_API void mlp_trainer_free(mlp_trainer *trainer);
+
+/* Changes one of this trainer's options, such as "lr": between steps, or in a callback of a run,
+ * where it takes effect from the next epoch. What a run is built on, such as its batch, optimizer
+ * or validation rows, cannot change while it lasts. */
+MLP_API mlp_status mlp_trainer_set_option(mlp_trainer *trainer, const char *name,
+                                          const char *value);
 
 /* Starts a run from the model's present weights. With `validation` NULL, the option "validation"
  * holds rows out of `dataset`. However the run ends, the model has its best weights under early
@@ -64,9 +72,10 @@ MLP_API double mlp_trainer_statistic(const mlp_trainer *trainer, const char *nam
  * each layer. Empty before any training. */
 MLP_API const char *mlp_trainer_plan(const mlp_trainer *trainer);
 
-/* One optimizer step on all rows of `batch`, at the rate "lr", with the scaling that the model has.
- * `loss` (may be NULL) gets the mean loss before the step. Row weights count as given. There is no
- * schedule, and only a loss that is not finite is an error: watch it as you would your own. */
+/* One optimizer step on all rows of `batch`, at the rate "lr". A model that has no scaling yet
+ * takes one from the first 256 rows that it steps on. `loss` (may be NULL) gets the mean loss
+ * before the step. Row weights count as given. There is no schedule, and only a loss that is not
+ * finite is an error: watch it as you would your own. */
 MLP_API mlp_status mlp_trainer_step(mlp_trainer *trainer, const mlp_dataset *batch, double *loss);
 /* The same on plain arrays. */
 MLP_API mlp_status mlp_trainer_step_targets(mlp_trainer *trainer, mlp_type type, int64_t rows,
@@ -75,13 +84,29 @@ MLP_API mlp_status mlp_trainer_step_targets(mlp_trainer *trainer, mlp_type type,
 MLP_API mlp_status mlp_trainer_step_labels(mlp_trainer *trainer, mlp_type type, int64_t rows,
                                            const void *x, int64_t inputs, const int32_t *labels,
                                            double *loss);
-/* Fits the model's scaling to `sample`, as a first fit would: call it before stepping. */
+/* Fits the model's scaling to `sample`, as a first fit would. Call it before stepping if the first
+ * batches are not typical. */
 MLP_API mlp_status mlp_trainer_fit_scaling(mlp_trainer *trainer, const mlp_dataset *sample);
 
 /* For the host's own optimizer: the mean loss over `batch` plus the L2 penalty, and its gradient in
  * the order of mlp_model_get_parameters. No dropout, no clipping, and the model does not change. */
 MLP_API mlp_status mlp_trainer_gradient(mlp_trainer *trainer, const mlp_dataset *batch,
                                         double *loss, float *gradient, int64_t count);
+MLP_API mlp_status mlp_trainer_gradient_f64(mlp_trainer *trainer, const mlp_dataset *batch,
+                                            double *loss, double *gradient, int64_t count);
+
+/* For the host's own loss L. Adds dL/d parameters, summed over `rows` rows, to a total that the
+ * trainer keeps in float64. dy[row][output] is dL/d prediction, and djacobian[row][output][input]
+ * is dL/d jacobian; either may be NULL. All arrays have `type` and the user's units, and their
+ * scale does not affect the accuracy. This call is local, even in a group. */
+MLP_API mlp_status mlp_trainer_accumulate(mlp_trainer *trainer, mlp_type type, int64_t rows,
+                                          const void *x, int64_t inputs, const void *dy,
+                                          int64_t outputs, const void *djacobian);
+/* Each of these two sums that total over the group, uses it and clears it. The first returns it, in
+ * the order of mlp_model_get_parameters. The second takes one optimizer step on it, with "l2",
+ * "weight_decay" and "clip". */
+MLP_API mlp_status mlp_trainer_take_gradient(mlp_trainer *trainer, double *gradient, int64_t count);
+MLP_API mlp_status mlp_trainer_apply_gradient(mlp_trainer *trainer);
 
 /* Data-parallel training: each of `size` processes holds its own rows, and all make the same
  * calls. "batch" is the group's total. <mlp/mpi.h> sets this up for a communicator.

@@ -9,30 +9,59 @@
 namespace mlp::io {
 namespace {
 
-Topology read_topology(const Node& layers) {
-  const Index depth = std::ssize(layers.child_names());
-  std::vector<Index> widths;
-  std::vector<Activation> activations;
-  // Topology refuses one layer past the limit, so there is no need to look further.
-  for (Index index = 0; index < std::min<Index>(depth, MLP_MAX_LAYERS + 1); ++index) {
+Activation read_activation(const Node& group) {
+  const auto name = Values(group, "activation").single<std::string>();
+  return at_place(group.path(), [&] { return Activation::parse(name); });
+}
+
+Graph read_chain(const Node& layers) {
+  std::optional<Graph> graph;
+  for (Index index = 0, depth = std::ssize(layers.child_names()); index < std::max<Index>(1, depth);
+       ++index) {
     const Node layer = layers.at(to_text(index));
     const Values weight(layer.at("weight"));
     if (weight.shape().size() != 2) fail(MLP_ERROR_FORMAT, weight.place(), " is not a matrix");
-    if (widths.empty()) widths.push_back(weight.shape().back());
-    weight.expect_shape({weight.shape().front(), widths.back()});
+    if (!graph) graph.emplace(weight.shape().back());
+    weight.expect_shape({weight.shape().front(), graph->outputs()});
     weight.check_present();
-    widths.push_back(weight.shape().front());
-    const auto name = Values(layer, "activation").single<std::string>();
-    activations.push_back(at_place(layer.path(), [&] { return Activation::parse(name); }));
+    graph->append({MLP_NODE_DENSE, {index}, weight.shape().front(), read_activation(layer)});
   }
-  return {widths, activations};
+  return std::move(*graph);
+}
+
+Graph read_graph(const Node& nodes) {
+  Graph graph(Values(nodes.at("0"), "width").single<Index>());
+  Index listed = 0;
+  for (Index index = 1, count = std::ssize(nodes.child_names()); index < count; ++index) {
+    const Node group = nodes.at(to_text(index));
+    const auto list = [&]<class T>(const char* name, std::vector<T>& to) {
+      const Values values(group.at(name));
+      // Many names may lead to one array in the file.
+      listed += std::min<Index>(values.size(), MLP_MAX_WIDTH);
+      check_declared_bytes(listed * Index{sizeof(T)}, nodes.file()->storage->size());
+      to = values.numbers<T>();
+    };
+    mlp::Node node{parse_name<mlp_node_kind>(Values(group, "kind").single<std::string>())};
+    node.width = Values(group, "width").single<Index>();
+    list("sources", node.sources);
+    if (node.has_activation()) node.activation = read_activation(group);
+    if (node.kind == MLP_NODE_ADD) node.constant = Values(group, "factor").single<double>();
+    if (node.kind == MLP_NODE_LAYER_NORM) node.constant = Values(group, "epsilon").single<double>();
+    if (node.kind == MLP_NODE_SELECT) list("columns", node.columns);
+    if (node.kind == MLP_NODE_AFFINE) {
+      list("scale", node.scale);
+      list("shift", node.shift);
+    }
+    graph.append(std::move(node));
+  }
+  return graph;
 }
 
 // Before any is allocated: many names may lead to one array in the file.
-void check_room(const Node& node, const Topology& topology, Index copies) {
-  const Index bytes = saturated_product({&copies, 1}, sizeof(float));
-  const Index declared = topology.parameter_count();
-  const Index held = topology.storage_size();
+void check_room(const Node& node, const Graph& graph, Precision precision, Index copies) {
+  const Index bytes = saturated_product({&copies, 1}, precision == Precision::float32 ? 4 : 8);
+  const Index declared = graph.parameter_count();
+  const Index held = graph.storage_size();
   at_place(node.path(), [&] {
     check_declared_bytes(saturated_product({&declared, 1}, bytes), node.file()->storage->size());
     check_fits_memory(saturated_product({&held, 1}, bytes));
@@ -46,36 +75,51 @@ Values numbers_at(const Node& group, const std::string& name, const Shape& shape
   return values;
 }
 
-void check_finite(const Node& layer, std::span<const float> values) {
-  if (!all_finite(values)) fail(MLP_ERROR_FORMAT, layer.path(), " has a NaN or an infinity");
+template <class T>
+void check_finite(const Node& group, std::span<const T> values) {
+  if (!all_finite(values)) fail(MLP_ERROR_FORMAT, group.path(), " has a NaN or an infinity");
 }
 
-void read_layer(const Node& group, const Layer& layer, Parameters& parameters) {
+template <class T>
+std::vector<T> finite_vector_at(const Node& group, const std::string& name, Index size) {
+  std::vector<T> values = numbers_at(group, name, {size}).numbers<T>();
+  check_finite<T>(group, values);
+  return values;
+}
+
+template <class T>
+void read_weight(const Node& group, const Layer& layer, Parameters& parameters) {
   Values stored = numbers_at(group, "weight", {layer.outputs, layer.inputs});
   stored.check_present();
-  const RowReader weight(std::move(stored), native_type<float>(), {0, layer.outputs});
+  const RowReader weight(std::move(stored), native_type<T>(), {0, layer.outputs});
   // Several blocks at a time, since one that a read cuts through is read twice.
   const Index step = std::min(layer.outputs, round_up(8 * weight.block_rows(), kPanelWidth));
-  const Bytes buffer = allocate_bytes(step * layer.inputs * Index{sizeof(float)});
-  auto* const rows = reinterpret_cast<float*>(buffer.get());
+  const Bytes buffer = allocate_bytes(step * layer.inputs * Index{sizeof(T)});
+  auto* const rows = reinterpret_cast<T*>(buffer.get());
   for (Index first = 0; first < layer.outputs; first += step) {
     const Range range = Range{0, layer.outputs}.chunk(first, step);
     weight.read(range, rows);
-    check_finite(group, std::span(rows, range.size() * layer.inputs));
-    for (Index output = range.begin; output < range.end; output += kPanelWidth) {
-      panel_of(layer, output).write(rows + (output - first) * layer.inputs, nullptr, parameters);
-    }
+    check_finite<T>(group, std::span(rows, range.size() * layer.inputs));
+    for (Index output = range.begin; output < range.end; output += kPanelWidth)
+      layer.panel(output).write<T>(rows + (output - first) * layer.inputs, nullptr, parameters);
   }
-  const auto bias = numbers_at(group, "bias", {layer.outputs}).numbers<float>();
-  check_finite(group, bias);
-  layer.write(nullptr, bias.data(), parameters);
 }
 
-void read_layers(const Node& layers, const Topology& topology, Parameters& parameters) {
-  parameters.resize(topology.storage_size());
-  for (Index index = 0; const Layer& layer : topology.layers()) {
-    read_layer(layers.at(to_text(index++)), layer, parameters);
-  }
+void read_layers(const Node& layers, const Graph& graph, Parameters& parameters) {
+  with_precision(parameters.precision(), [&]<class T>(T) {
+    for (Index index = 0; index < graph.size(); ++index) {
+      if (!graph[index].has_parameters()) continue;
+      const Layer& layer = graph[index].layer;
+      const Node group = layers.at(group_name(graph, index));
+      if (graph[index].kind == MLP_NODE_DENSE) {
+        read_weight<T>(group, layer, parameters);
+      } else {
+        layer.write<T>(finite_vector_at<T>(group, "gain", layer.outputs).data(), nullptr,
+                       parameters);
+      }
+      layer.write<T>(nullptr, finite_vector_at<T>(group, "bias", layer.outputs).data(), parameters);
+    }
+  });
 }
 
 Settings read_settings(const Node& group) {
@@ -96,21 +140,31 @@ Settings read_settings(const Node& group) {
   return settings;
 }
 
-Scaling read_scaling(const Node& group, const std::string& side, Index count) {
-  auto offset = numbers_at(group, side + "_offset", {count}).numbers<double>();
-  auto scale = numbers_at(group, side + "_scale", {count}).numbers<double>();
-  return at_place(concat(group.path(), " of the ", side, "s"),
-                  [&] { return Scaling(std::move(offset), std::move(scale)); });
+Scaling read_scaling(const Node& group, mlp_side side, Index count) {
+  std::vector<Transform> transforms;
+  if (std::optional<Node> node = group.find(scaling_name(side, false) + "_transforms")) {
+    const Values names(std::move(*node));
+    names.expect_shape({count});
+    for (const std::string& name : names.texts())
+      transforms.push_back(at_place(names.place(), [&] { return Transform::parse(name); }));
+  }
+  const std::string name = scaling_name(side, !transforms.empty());
+  auto offset = numbers_at(group, name + "_offset", {count}).numbers<double>();
+  auto scale = numbers_at(group, name + "_scale", {count}).numbers<double>();
+  return at_place(concat(group.path(), " of the ", scaling_name(side, false), "s"), [&] {
+    return Scaling(std::move(offset), std::move(scale), std::move(transforms));
+  });
 }
 
-void read_scalings(const Node& group, Model& model) {
-  model.scaling_is_final = {Values(group, "input_final").single<std::int64_t>() != 0,
-                            Values(group, "output_final").single<std::int64_t>() != 0};
-  model.input_scaling = read_scaling(group, "input", model.topology.inputs());
-  model.output_scaling = read_scaling(group, "output", model.topology.outputs());
-  if (model.task() != Task::regression && !model.output_scaling.is_identity()) {
-    fail(MLP_ERROR_FORMAT, group.path(), ": a classifier's outputs cannot be scaled");
+void read_scalings(const Node& group, Network& network) {
+  for (const mlp_side side : {MLP_INPUTS, MLP_OUTPUTS}) {
+    network.scaling_is_final[side] =
+        Values(group, scaling_name(side, false) + "_final").single<std::int64_t>() != 0;
+    network.scaling[side] =
+        read_scaling(group, side, side == MLP_INPUTS ? network.inputs() : network.outputs());
   }
+  if (network.task != Task::regression && !network.scaling[MLP_OUTPUTS].is_identity())
+    fail(MLP_ERROR_FORMAT, group.path(), ": a classifier's outputs cannot be scaled");
 }
 
 std::vector<double> read_bounds(const Node& group, const std::string& name, Index inputs) {
@@ -145,7 +199,7 @@ History read_history(const Node& group) {
   return history;
 }
 
-TrainingState read_state(const Node& group, const Topology& topology) {
+TrainingState read_state(const Node& group, const Network& network) {
   TrainingState state;
   TrainingState::for_each_number(state, [&]<class Number>(const char* name, Number& number) {
     if (!group.has_attribute(name)) return;
@@ -158,26 +212,45 @@ TrainingState read_state(const Node& group, const Topology& topology) {
   const std::optional<Node> optimizer = group.find("optimizer");
   const auto slots = optimizer ? optimizer->child_names() : std::vector<std::string>();
   const std::optional<Node> latest = group.find("layers");
-  check_room(group, topology, std::ssize(slots) + (latest ? 2 : 1));
-  if (latest) read_layers(*latest, topology, state.latest);
+  check_room(group, network.graph, network.precision(), std::ssize(slots) + (latest ? 2 : 1));
+  if (latest) read_layers(*latest, network.graph, state.latest = network.parameters.zeros());
   for (const std::string& name : slots)
-    read_layers(optimizer->at(name), topology, state.slots[name]);
+    read_layers(optimizer->at(name), network.graph, state.slots[name] = network.parameters.zeros());
+
+  const std::optional<Node> arrays = group.find("arrays");
+  Index bytes = 0;
+  for (const std::string& name : arrays ? arrays->child_names() : std::vector<std::string>()) {
+    with_precision(network.precision(), [&]<class T>(T) {
+      const std::vector<T> values =
+          finite_vector_at<T>(*arrays, name, Values(arrays->at(name)).size());
+      check_declared_bytes(bytes += std::ssize(values) * Index{sizeof(T)},
+                           group.file()->storage->size());
+      Parameters& own = state.arrays[name] = {network.precision(), std::ssize(values)};
+      std::copy(values.begin(), values.end(), own.data<T>());
+    });
+  }
   return state;
 }
 
 Model read_model(const Node& root) {
   const Node layers = root.at("layers");
-  const Topology topology = read_topology(layers);
-  check_room(layers, topology, 1);
-  Model model(topology, read_settings(root.at("settings")));
-  read_layers(layers, topology, model.parameters);
-  read_scalings(root.at("scaling"), model);
+  const std::optional<Node> nodes = root.find("graph");
+  Graph graph = nodes ? read_graph(*nodes) : read_chain(layers);
+  graph.finish();
+  Settings settings = read_settings(root.at("settings"));
+  check_output(settings, graph);
+  check_room(layers, graph, settings.precision, 1);
+  Network network(std::move(graph), *settings.task, settings.precision);
+  read_layers(layers, network.graph, network.parameters);
+  read_scalings(root.at("scaling"), network);
   const Node range = root.at("input_range");
-  model.input_minimum = read_bounds(range, "minimum", topology.inputs());
-  model.input_maximum = read_bounds(range, "maximum", topology.inputs());
-  model.set_schema(read_schema(root));
-  if (const auto history = root.find("history")) model.history = read_history(*history);
-  if (const auto resume = root.find("resume")) model.state = read_state(*resume, topology);
+  network.input_minimum = read_bounds(range, "minimum", network.inputs());
+  network.input_maximum = read_bounds(range, "maximum", network.inputs());
+  network.set_schema(read_schema(root));
+  Model model(std::move(network), std::move(settings));
+  if (const auto history = root.find("history")) model.training->history = read_history(*history);
+  if (const auto resume = root.find("resume"))
+    model.training->state = read_state(*resume, model.network);
   return model;
 }
 

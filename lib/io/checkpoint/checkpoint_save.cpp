@@ -5,51 +5,84 @@
 namespace mlp::io {
 namespace {
 
-void write_layer(const GroupWriter& group, const Layer& layer, const Parameters& parameters) {
+template <class T>
+void write_node(const GroupWriter& group, const mlp::Node& node, const Parameters& parameters) {
+  const Layer& layer = node.layer;
+  const T* const values = parameters.data<T>();
+  group.write("bias", values + layer.bias_offset, {layer.outputs});
+  if (node.kind == MLP_NODE_LAYER_NORM)
+    return group.write("gain", values + layer.weight_offset, {layer.outputs});
   // A panel at a time, so that no second copy of a large layer is needed.
-  ArrayWriter weight = group.array("weight", native_type<float>(), {layer.outputs, layer.inputs});
+  ArrayWriter weight = group.array("weight", native_type<T>(), {layer.outputs, layer.inputs});
   const Bytes rows =
-      allocate_bytes(std::min(kPanelWidth, layer.outputs) * layer.inputs * Index{sizeof(float)});
+      allocate_bytes(std::min(kPanelWidth, layer.outputs) * layer.inputs * Index{sizeof(T)});
   for (Index first = 0; first < layer.outputs; first += kPanelWidth) {
-    const Layer panel = panel_of(layer, first);
-    panel.read(parameters, reinterpret_cast<float*>(rows.get()), nullptr);
+    const Layer panel = layer.panel(first);
+    panel.read<T>(parameters, reinterpret_cast<T*>(rows.get()), nullptr);
     weight.append(rows.get(), panel.outputs);
   }
-  group.write("bias", &parameters[layer.bias_offset], {layer.outputs});
+}
+
+void check_finite(const Parameters& values, const std::string& name) {
+  if (!values.all_finite())
+    fail(MLP_ERROR_DATA, "the model is not saved, because its ", name,
+         " have a NaN or an infinity");
 }
 
 enum class WithActivations { no, yes };
 
-void write_layers(const GroupWriter& parent, const std::string& name, const Topology& topology,
+void write_layers(const GroupWriter& parent, const std::string& name, const Graph& graph,
                   const Parameters& parameters, WithActivations activations = WithActivations::no) {
   if (parameters.empty()) return;
-  if (std::ssize(parameters) != topology.storage_size()) {
+  if (parameters.size() != graph.storage_size())
     fail(MLP_ERROR_INTERNAL, "'", name, "' does not have a value for each weight");
-  }
-  if (!all_finite(parameters)) {
-    fail(MLP_ERROR_DATA, "the model is not saved, because its ", name,
-         " have a NaN or an infinity");
-  }
+  check_finite(parameters, name);
   const GroupWriter layers = parent.group(name);
-  for (Index index = 0; const Layer& layer : topology.layers()) {
-    const GroupWriter group = layers.group(to_text(index++));
-    if (activations == WithActivations::yes) group.set("activation", layer.activation.name());
-    write_layer(group, layer, parameters);
+  for (Index index = 0; index < graph.size(); ++index) {
+    if (!graph[index].has_parameters()) continue;
+    const GroupWriter group = layers.group(group_name(graph, index));
+    if (activations == WithActivations::yes)
+      group.set("activation", graph[index].activation.name());
+    with_precision(parameters.precision(),
+                   [&]<class T>(T) { write_node<T>(group, graph[index], parameters); });
   }
 }
 
-void write_scaling(const GroupWriter& group, const Model& model) {
-  group.set("input_final", std::int64_t{model.scaling_is_final[MLP_INPUTS] ? 1 : 0});
-  group.set("output_final", std::int64_t{model.scaling_is_final[MLP_OUTPUTS] ? 1 : 0});
-  group.write("input_offset", model.input_scaling.offset());
-  group.write("input_scale", model.input_scaling.scale());
-  group.write("output_offset", model.output_scaling.offset());
-  group.write("output_scale", model.output_scaling.scale());
+void write_graph(const GroupWriter& nodes, const Graph& graph) {
+  for (Index index = 0; index < graph.size(); ++index) {
+    const mlp::Node& node = graph[index];
+    const GroupWriter group = nodes.group(to_text(index));
+    group.set("kind", name_of(node.kind));
+    group.set("width", node.width);
+    group.write("sources", node.sources);
+    if (node.has_parameters()) group.set("parameters", "/layers/" + group_name(graph, index));
+    if (node.has_activation()) group.set("activation", node.activation.name());
+    if (node.kind == MLP_NODE_ADD) group.set("factor", node.constant);
+    if (node.kind == MLP_NODE_LAYER_NORM) group.set("epsilon", node.constant);
+    group.write("scale", node.scale);
+    group.write("shift", node.shift);
+    group.write("columns", node.columns);
+  }
 }
 
-void write_input_range(const GroupWriter& group, const Model& model) {
-  group.write("minimum", model.input_minimum);
-  group.write("maximum", model.input_maximum);
+void write_scaling(const GroupWriter& group, const Network& network) {
+  for (const mlp_side side : {MLP_INPUTS, MLP_OUTPUTS}) {
+    const Scaling& scaling = network.scaling[side];
+    group.set(scaling_name(side, false) + "_final",
+              std::int64_t{network.scaling_is_final[side] ? 1 : 0});
+    group.write(scaling_name(side, scaling.has_transforms()) + "_offset", scaling.offset());
+    group.write(scaling_name(side, scaling.has_transforms()) + "_scale", scaling.scale());
+    if (!scaling.has_transforms()) continue;
+    std::vector<std::string> names;
+    for (const Transform& transform : scaling.transforms()) names.push_back(transform.name());
+    group.write_texts(scaling_name(side, false) + "_transforms",
+                      std::vector<std::string_view>(names.begin(), names.end()));
+  }
+}
+
+void write_input_range(const GroupWriter& group, const Network& network) {
+  group.write("minimum", network.input_minimum);
+  group.write("maximum", network.input_maximum);
 }
 
 void write_settings(const GroupWriter& group, const Settings& settings) {
@@ -76,35 +109,48 @@ bool is_blank(const TrainingState& state) {
     });
     return list;
   };
-  return state.latest.empty() && state.slots.empty() && numbers(state) == numbers({});
+  return state.latest.empty() && state.slots.empty() && state.arrays.empty() &&
+         numbers(state) == numbers({});
 }
 
-void write_state(const GroupWriter& group, const Topology& topology, const TrainingState& state) {
+void write_state(const GroupWriter& group, const Graph& graph, const TrainingState& state) {
   TrainingState::for_each_number(state,
                                  [&](const char* name, auto number) { group.set(name, number); });
-  write_layers(group, "layers", topology, state.latest);
-  if (state.slots.empty()) return;
-  const GroupWriter optimizer = group.group("optimizer");
-  for (const auto& [name, slot] : state.slots) write_layers(optimizer, name, topology, slot);
+  write_layers(group, "layers", graph, state.latest);
+  if (!state.slots.empty()) {
+    const GroupWriter optimizer = group.group("optimizer");
+    for (const auto& [name, slot] : state.slots) write_layers(optimizer, name, graph, slot);
+  }
+  if (state.arrays.empty()) return;
+  const GroupWriter arrays = group.group("arrays");
+  for (const auto& named : state.arrays) {
+    check_finite(named.second, named.first);
+    named.second.visit([&](auto values) { arrays.write(named.first, values); });
+  }
 }
 
 Contents contents_of(const Model& model) {
-  return [&model](const GroupWriter& root) {
-    write_layers(root, "layers", model.topology, model.parameters, WithActivations::yes);
-    write_scaling(root.group("scaling"), model);
-    write_input_range(root.group("input_range"), model);
-    write_settings(root.group("settings"), model.settings);
-    write_schema(root, model.schema);
-    write_history(root.group("history"), model.history);
-    if (!is_blank(model.state)) write_state(root.group("resume"), model.topology, model.state);
+  return [&network = model.network, &training = *model.training](const GroupWriter& root) {
+    const Graph& graph = network.graph;
+    // Only a chain's layers name their activations, so that a reader of chains fails on a graph.
+    write_layers(root, "layers", graph, network.parameters,
+                 graph.is_chain() ? WithActivations::yes : WithActivations::no);
+    if (!graph.is_chain()) write_graph(root.group("graph"), graph);
+    write_scaling(root.group("scaling"), network);
+    write_input_range(root.group("input_range"), network);
+    write_settings(root.group("settings"), training.settings);
+    write_schema(root, network.schema);
+    write_history(root.group("history"), training.history);
+    if (!is_blank(training.state)) write_state(root.group("resume"), graph, training.state);
   };
 }
 
 }  // namespace
 
-Layer panel_of(const Layer& layer, Index first_output) {
-  return {layer.inputs, std::min(kPanelWidth, layer.outputs - first_output), layer.activation,
-          layer.weight_offset + first_output * layer.inputs, layer.bias_offset + first_output};
+std::string group_name(const Graph& graph, Index node) {
+  if (graph[node].kind == MLP_NODE_LAYER_NORM) return concat("norm_", node);
+  return to_text(std::lower_bound(graph.layers().begin(), graph.layers().end(), node) -
+                 graph.layers().begin());
 }
 
 void save_model(const Model& model, const std::string& path, int flags) {

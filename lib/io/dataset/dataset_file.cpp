@@ -4,9 +4,13 @@
 #include "io/hdf5/row_reader.hpp"
 #include "io/limits.hpp"
 #include "io/schema_layout.hpp"
+#include "network/checks.hpp"
 
 namespace mlp::io {
 namespace {
+
+// In the order of Rows::kArrays.
+constexpr std::array kArrayNames{"features", "targets", "weights", "derivatives"};
 
 void write_rows(const GroupWriter& root, const Dataset& dataset) {
   const Rows& all = dataset.rows;
@@ -15,22 +19,25 @@ void write_rows(const GroupWriter& root, const Dataset& dataset) {
   const auto start = [&](const char* name, bool present, hid_t type, const Shape& shape) {
     return present ? std::optional(root.array(name, type, shape, chunk_rows)) : std::nullopt;
   };
-  auto features =
-      start("features", true, native_type(all.features.type), {all.count, all.features.columns});
-  auto targets = start("targets", all.targets.columns > 0, native_type(all.targets.type),
-                       {all.count, all.targets.columns});
-  auto weights =
-      start("weights", all.weights.columns > 0, native_type(all.weights.type), {all.count});
+  const std::array shapes{Shape{all.count, all.features.columns},
+                          Shape{all.count, all.targets.columns}, Shape{all.count},
+                          Shape{all.count, all.targets.columns, all.features.columns}};
+  std::vector<std::optional<ArrayWriter>> writers;
+  for (std::size_t part = 0; part < kArrayNames.size(); ++part) {
+    const ArrayView& array = all.*Rows::kArrays[part];
+    writers.push_back(
+        start(kArrayNames[part], array.columns > 0, native_type(array.type), shapes[part]));
+  }
   auto labels = start("labels", all.classes > 0, native_type<std::int32_t>(), {all.count});
   if (labels) root.set("classes", all.classes);
 
-  dataset.for_each_piece({0, all.count}, [&](const Rows& piece, Index /*first*/) {
-    const auto append = [&](std::optional<ArrayWriter>& writer, const ArrayView& part) {
-      if (writer) writer->append(part.data, piece.count, part.stride * element_bytes(part.type));
-    };
-    append(features, piece.features);
-    append(targets, piece.targets);
-    append(weights, piece.weights);
+  dataset.for_each_piece({0, all.count}, [&](const Rows& piece, Index first) {
+    check_derivatives(piece, dataset.schema, first);
+    for (std::size_t part = 0; part < writers.size(); ++part) {
+      const ArrayView& array = piece.*Rows::kArrays[part];
+      if (writers[part])
+        writers[part]->append(array.data, piece.count, array.stride * element_bytes(array.type));
+    }
     if (labels) labels->append(piece.labels, piece.count);
   });
 }
@@ -82,20 +89,20 @@ class FileRows final : public RowStream {
            " for one process");
     }
 
-    const auto open = [&](const char* name, Index most, ArrayView& part,
-                          std::optional<RowReader>& reader) {
-      std::optional<Node> node = root.find(name);
-      if (!node) return;
+    for (std::size_t part = 0; part < kArrayNames.size(); ++part) {
+      std::optional<Node> node = root.find(kArrayNames[part]);
+      if (!node) continue;
       Values array(std::move(*node));
-      const Index columns = columns_of(array, rows, most);
-      part = {nullptr, array.number_type(), columns, columns};
-      reader.emplace(std::move(array), native_type(part.type), share_);
-    };
-    open("features", MLP_MAX_WIDTH, shape_.features, features_);
-    open("targets", MLP_MAX_WIDTH, shape_.targets, targets_);
-    open("weights", 1, shape_.weights, weights_);
+      const auto member = Rows::kArrays[part];
+      if (member == &Rows::derivatives)
+        array.expect_shape({rows, shape_.targets.columns, shape_.features.columns});
+      const Index columns = columns_of(array, rows, member == &Rows::weights ? 1 : MLP_MAX_WIDTH);
+      shape_.*member = {nullptr, array.number_type(), columns, columns};
+      arrays_[part].emplace(std::move(array), native_type((shape_.*member).type), share_);
+    }
     if (std::optional<Node> node = root.find("labels")) {
-      if (targets_) fail(MLP_ERROR_FORMAT, "a dataset has /labels or /targets, not both");
+      if (shape_.targets.columns > 0)
+        fail(MLP_ERROR_FORMAT, "a dataset has /labels or /targets, not both");
       Values labels(std::move(*node));
       columns_of(labels, rows, 1);
       shape_.classes = read_class_count(root);
@@ -109,7 +116,7 @@ class FileRows final : public RowStream {
   [[nodiscard]] Range block_around(Index row) const override {
     // A file made by other means may have chunks larger than a reader can hold.
     const Index rows =
-        std::clamp<Index>(memory_budget_ / 4 / shape_.row_bytes(), 1, features_->block_rows());
+        std::clamp<Index>(memory_budget_ / 4 / shape_.row_bytes(), 1, arrays_[0]->block_rows());
     const Index start = (row + share_.begin) / rows * rows - share_.begin;
     return {std::max<Index>(start, 0), std::min(start + rows, shape_.count)};
   }
@@ -117,9 +124,9 @@ class FileRows final : public RowStream {
   void read(Range range, RowStore& store, Index at) const override {
     const Range in_file{range.begin + share_.begin, range.end + share_.begin};
     at_place(path_, [&] {
-      features_->read(in_file, store.features(at));
-      if (targets_) targets_->read(in_file, store.targets(at));
-      if (weights_) weights_->read(in_file, store.weights(at));
+      for (std::size_t part = 0; part < arrays_.size(); ++part) {
+        if (arrays_[part]) arrays_[part]->read(in_file, store.array(part, at));
+      }
       if (labels_) labels_->read(in_file, store.labels(at));
     });
   }
@@ -129,7 +136,8 @@ class FileRows final : public RowStream {
   Index memory_budget_;
   Range share_;
   Rows shape_;
-  std::optional<RowReader> features_, targets_, weights_, labels_;
+  std::array<std::optional<RowReader>, kArrayNames.size()> arrays_;
+  std::optional<RowReader> labels_;
 };
 
 }  // namespace

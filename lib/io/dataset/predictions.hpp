@@ -2,15 +2,22 @@
 
 #include <functional>
 
-#include "model/model.hpp"
+#include "network/network.hpp"
 
 namespace mlp::io {
 
-// Fills `outputs` and, unless it is null, `classes` for a run of rows.
-using Predict = std::function<void(Range rows, double* outputs, std::int32_t* classes)>;
+// Room for some rows of each array that the file gets; null for the others.
+struct PredictionBuffers {
+  double* values;
+  std::int32_t* classes;
+  double* spread;
+  double* jacobian;
+  double* hessian;
+};
+using Predict = std::function<void(Range rows, const PredictionBuffers& to)>;
 
-// Returns the count of rows without a prediction.
-Index save_predictions(const Model& model, Index rows, const Predict& predict,
+// Writes `rows` rows, a piece at a time, and returns how many are NaN.
+Index save_predictions(const Network& network, Index rows, const Predict& predict,
                        const std::string& path, int flags);
 
 }  // namespace mlp::io
