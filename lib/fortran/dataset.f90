@@ -6,7 +6,8 @@ module mlp_f_dataset
   private
   public :: mlp_dataset_create, mlp_dataset_view, mlp_dataset_set_labels, mlp_dataset_free
   public :: mlp_dataset_read
-  public :: use_features, use_targets, use_weights  ! for dataset_reals.inc
+  public :: mlp_dataset_read_derivatives
+  public :: use_features, use_targets, use_weights, use_derivatives  ! for dataset_reals.inc
 
   interface mlp_dataset_create
     module procedure create_from_bytes
@@ -18,17 +19,18 @@ module mlp_f_dataset
 contains
 
   ! Whether `array` can join `dataset`. If not, it is gone, and the call has been refused.
-  logical function can_add(dataset, name, array, status)
+  logical function can_add(dataset, name, array, extents, status)
     type(mlp_dataset), intent(inout) :: dataset
     character(*), intent(in) :: name
     type(matrix), intent(in) :: array
+    integer(i64), intent(in) :: extents(:)  ! as the user gave it, with the rows last
     integer, intent(out), optional :: status
     can_add = .false.
     if (.not. c_associated(dataset%handle)) then
       call refuse(MLP_ERROR_ARGUMENT, 'the dataset has not been created', status)
     else if (.not. is_unusable(array, status)) then
-      can_add = .not. wrong_shape(name, array%extents, &
-                                  [array%extents(1), c_dataset_rows(dataset%handle)], status)
+      can_add = .not. wrong_shape(name, extents, [extents(:size(extents) - 1), &
+                                                  c_dataset_rows(dataset%handle)], status)
     end if
     if (.not. can_add) call discard(array)
     if (can_add .and. .not. associated(dataset%copies)) allocate (dataset%copies)
@@ -66,7 +68,7 @@ contains
     type(mlp_dataset), intent(inout) :: dataset
     type(matrix), intent(in) :: y
     integer, intent(out), optional :: status
-    if (.not. can_add(dataset, 'y', y, status)) return
+    if (.not. can_add(dataset, 'y', y, y%extents, status)) return
     call replace_array(c_dataset_set_targets(dataset%handle, y%type, y%address, y%extents(1), &
                                              y%extents(1)), y, dataset%copies%targets, status)
   end subroutine
@@ -75,9 +77,21 @@ contains
     type(mlp_dataset), intent(inout) :: dataset
     type(matrix), intent(in) :: weights
     integer, intent(out), optional :: status
-    if (.not. can_add(dataset, 'weights', weights, status)) return
+    if (.not. can_add(dataset, 'weights', weights, weights%extents(2:), status)) return
     call replace_array(c_dataset_set_weights(dataset%handle, weights%type, weights%address), &
                        weights, dataset%copies%weights, status)
+  end subroutine
+
+  ! `extents` are the columns, targets and rows.
+  subroutine use_derivatives(dataset, derivatives, extents, status)
+    type(mlp_dataset), intent(inout) :: dataset
+    type(matrix), intent(in) :: derivatives
+    integer(i64), intent(in) :: extents(3)
+    integer, intent(out), optional :: status
+    if (.not. can_add(dataset, 'derivatives', derivatives, extents, status)) return
+    call replace_array(c_dataset_set_derivatives(dataset%handle, derivatives%type, &
+                                                 derivatives%address, extents(2), extents(1)), &
+                       derivatives, dataset%copies%derivatives, status)
   end subroutine
 
   subroutine mlp_dataset_set_labels(dataset, labels, classes, status)
@@ -90,7 +104,7 @@ contains
     array = new_copy(MLP_FLOAT32, [1_i64, shape(labels, i64)])  ! which has the size of a label
     call c_f_pointer(array%address, copy, shape(labels, i64))
     if (c_associated(array%address)) copy = labels
-    if (.not. can_add(dataset, 'labels', array, status)) return
+    if (.not. can_add(dataset, 'labels', array, shape(labels, i64), status)) return
     call replace_array(c_dataset_set_labels(dataset%handle, array%address, int(classes, i64)), &
                        array, dataset%copies%targets, status)
   end subroutine
@@ -128,6 +142,7 @@ contains
       call c_free(dataset%copies%features)
       call c_free(dataset%copies%targets)
       call c_free(dataset%copies%weights)
+      call c_free(dataset%copies%derivatives)
       deallocate (dataset%copies)
     end if
     dataset = mlp_dataset()
@@ -155,12 +170,21 @@ contains
     subroutine read_into(x, y, labels)
       real(c_double), intent(out), target, optional :: x(*), y(*)
       integer(c_int32_t), intent(out), target, optional :: labels(*)
-      type(c_ptr) :: to(3)
-      to = c_null_ptr
-      if (present(x)) to(1) = c_loc(x)
-      if (present(y)) to(2) = c_loc(y)
-      if (present(labels)) to(3) = c_loc(labels)
-      call finish(c_dataset_read(dataset%handle, int(first, i64), rows, to(1), to(2), to(3)), status)
+      call finish(c_dataset_read(dataset%handle, int(first, i64), rows, or_no_doubles(x), &
+                                 or_no_doubles(y), or_no_integers(labels)), status)
     end subroutine
+  end subroutine
+
+  subroutine mlp_dataset_read_derivatives(dataset, first, derivatives, status)
+    type(mlp_dataset), intent(in) :: dataset
+    integer, intent(in) :: first
+    real(c_double), intent(out) :: derivatives(:, :, :)
+    integer, intent(out), optional :: status
+    integer(i64) :: extents(3)
+    extents = [c_dataset_columns(dataset%handle), c_dataset_targets(dataset%handle), &
+               size(derivatives, 3, i64)]
+    if (wrong_shape('derivatives', shape(derivatives, i64), extents, status)) return
+    call finish(c_dataset_read_derivatives(dataset%handle, int(first, i64), extents(3), &
+                                           derivatives), status)
   end subroutine
 end module

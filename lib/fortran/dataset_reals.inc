@@ -1,7 +1,7 @@
 ! The procedures of dataset.f90 for real(wp), which reals.f90 includes once for each kind.
   private
   public :: mlp_dataset_create, mlp_dataset_view, mlp_dataset_set_targets, mlp_dataset_view_targets
-  public :: mlp_dataset_set_weights
+  public :: mlp_dataset_set_weights, mlp_dataset_set_derivatives, mlp_dataset_view_derivatives
 
   interface mlp_dataset_create
     module procedure create
@@ -17,6 +17,12 @@
   end interface
   interface mlp_dataset_set_weights
     module procedure set_weights
+  end interface
+  interface mlp_dataset_set_derivatives
+    module procedure set_derivatives, set_gradients
+  end interface
+  interface mlp_dataset_view_derivatives
+    module procedure view_derivatives
   end interface
 
 contains
@@ -61,6 +67,43 @@ contains
     real(wp), intent(in) :: weights(:)
     integer, intent(out), optional :: status
     call use_weights(dataset, copied(reshape(weights, [1, size(weights)])), status)
+  end subroutine
+
+  subroutine set_derivatives(dataset, derivatives, status)
+    type(mlp_dataset), intent(inout) :: dataset
+    real(wp), intent(in) :: derivatives(:, :, :)
+    integer, intent(out), optional :: status
+    real(wp), pointer :: copy(:, :, :)
+    type(matrix) :: array
+    integer(i64) :: extents(3)
+    extents = shape(derivatives, i64)
+    array = new_copy(element, [extents(1)*extents(2), extents(3)])
+    call c_f_pointer(array%address, copy, extents)
+    if (c_associated(array%address)) copy = derivatives
+    call use_derivatives(dataset, array, extents, status)
+  end subroutine
+
+  ! The derivatives of a single target.
+  subroutine set_gradients(dataset, derivatives, status)
+    type(mlp_dataset), intent(inout) :: dataset
+    real(wp), intent(in) :: derivatives(:, :)
+    integer, intent(out), optional :: status
+    call use_derivatives(dataset, copied(derivatives), &
+                         [size(derivatives, 1, i64), 1_i64, size(derivatives, 2, i64)], status)
+  end subroutine
+
+  subroutine view_derivatives(dataset, derivatives, status)
+    type(mlp_dataset), intent(inout) :: dataset
+    real(wp), intent(in), contiguous, pointer :: derivatives(:, :, :)
+    integer, intent(out), optional :: status
+    type(matrix) :: array
+    integer(i64) :: extents(3), last(3)
+    extents = shape(derivatives, i64)
+    last = ubound(derivatives, kind=i64)
+    array = matrix(c_null_ptr, element, [extents(1)*extents(2), extents(3)], is_copy=.false.)
+    if (all(extents > 0)) call point_view(array, is_contiguous(derivatives), c_loc(derivatives), &
+                                          c_loc(derivatives(last(1), last(2), last(3))))
+    call use_derivatives(dataset, array, extents, status)
   end subroutine
 
   type(matrix) function copied(x)

@@ -24,12 +24,14 @@ SCALAR_RESULTS = set(
 )
 # These functions keep a pointer or take NULL for one, so their arrays and text are addresses.
 TAKE_ADDRESSES = re.compile(
-    r"mlp_(jacobian|vjp|jvp|hessian|hvp|predict_(spread|dataset)|dataset_(read|set_labels)"
+    r"mlp_(jacobian|vjp|jvp|hessian|hvp|predict_dataset|dataset_(read|set_labels)"
     r"|graph_affine|trainer_set_checkpoint)(_f64|_ex)?"
 )
 # These arguments are optional and follow `status`. Left out, they are 0 or NULL.
 OPTIONAL_INPUTS = {"flags", "threads", "validation"}
-OPTIONAL_RESULTS = {"loss", "nan_rows", "node"}
+OPTIONAL_RESULTS = {"loss", "nan_rows"}
+# These results are optional too, but keep their place.
+OPTIONAL_IN_PLACE = {"node", "power", "centre", "width"}
 # These arguments and functions keep their 64 bits. Other integers are of the default kind.
 LONG_INTEGERS = {"memory_budget", "mlp_array_extent", "mlp_array_size"}
 
@@ -169,7 +171,7 @@ def fortran_form(name: str, function: Function) -> list[str] | None:
         word, is_result = argument.name, argument.is_scalar_result()
         is_late = word in (OPTIONAL_RESULTS if is_result else OPTIONAL_INPUTS)
         intent = "out" if is_result else "in"
-        is_optional = is_late
+        is_optional = is_late or (is_result and word in OPTIONAL_IN_PLACE)
         if argument.is_text():
             kind, value = "character(*)", f"c_text({word})"
         elif argument.base in HANDLES and not (argument.stars == 2 and argument.const):
@@ -186,7 +188,7 @@ def fortran_form(name: str, function: Function) -> list[str] | None:
             declared.append(f"{NUMBERS[argument.base]} :: {value}")
             before.append(f"{value} = 0")
             copy = f"{word} = int({value})" if kind == "integer" else f"{word} = {value}"
-            after.append(f"if (present({word})) {copy}" if is_late else copy)
+            after.append(f"if (present({word})) {copy}" if is_optional else copy)
         elif argument.base in NUMBERS and argument.stars == 0:
             kind = argument.fortran_type()
             value = f"or_zero({word})" if is_late else argument.convert(word)

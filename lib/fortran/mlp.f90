@@ -11,6 +11,7 @@ include 'options.f90'
 include 'schema.f90'
 include 'matrix.f90'
 include 'dataset.f90'
+include 'graph.f90'
 include 'model.f90'
 include 'predict.f90'
 include 'train.f90'
@@ -26,14 +27,20 @@ module mlp
   use mlp_f_dataset
   use mlp_f_dataset_single
   use mlp_f_dataset_double
+  use mlp_f_graph
   use mlp_f_model
+  use mlp_f_model_single
+  use mlp_f_model_double
   use mlp_f_predict
   use mlp_f_predict_single
   use mlp_f_predict_double
+  use mlp_f_derivative_single
+  use mlp_f_derivative_double
   use mlp_f_train
   use mlp_f_train_single
   use mlp_f_train_double
   use mlp_f_files
   implicit none
   private :: dataset_copies, trainer_callbacks, use_features, use_targets, use_weights
+  private :: use_derivatives
 end module

@@ -1,29 +1,41 @@
-! The calls of model.h that take arrays.
+! The calls of model.h that take arrays. Weights are in model_reals.inc.
 module mlp_f_model
   use mlp_f_support
   implicit none
   private
-  public :: mlp_model_get_layer, mlp_model_get_parameters, mlp_model_get_scaling
-  public :: mlp_model_set_layer, mlp_model_set_parameters, mlp_model_set_scaling
+  public :: mlp_model_create_ensemble, mlp_model_get_norm, mlp_model_set_norm
+  public :: mlp_model_get_scaling, mlp_model_set_scaling
   public :: mlp_model_get_input_range, mlp_model_encode, mlp_model_get_history
 
 contains
 
-  subroutine mlp_model_get_layer(model, layer, weight, bias, status)
-    type(mlp_model), intent(in) :: model
-    integer, intent(in) :: layer
-    real(c_float), intent(out) :: weight(:, :), bias(:)
+  subroutine mlp_model_create_ensemble(members, model, status)
+    type(mlp_model), intent(in) :: members(:)
+    type(mlp_model), intent(out) :: model
     integer, intent(out), optional :: status
-    if (wrong_shape('bias', shape(bias, i64), [size(weight, 2, i64)], status)) return
-    call finish(c_model_get_layer(model%handle, int(layer, i64), weight, bias, &
-                            size(weight, 2, i64), size(weight, 1, i64)), status)
+    type(c_ptr) :: handles(size(members))
+    handles = members%handle
+    call finish(c_model_create_ensemble(handles, size(members, kind=i64), model%handle), status)
   end subroutine
 
-  subroutine mlp_model_get_parameters(model, values, status)
+  subroutine mlp_model_get_norm(model, node, gain, bias, status)
     type(mlp_model), intent(in) :: model
-    real(c_float), intent(out) :: values(:)
+    integer, intent(in) :: node
+    real(c_double), intent(out) :: gain(:), bias(:)
     integer, intent(out), optional :: status
-    call finish(c_model_get_parameters(model%handle, values, size(values, kind=i64)), status)
+    if (wrong_shape('bias', shape(bias, i64), shape(gain, i64), status)) return
+    call finish(c_model_get_norm(model%handle, int(node, i64), gain, bias, size(gain, kind=i64)), &
+                status)
+  end subroutine
+
+  subroutine mlp_model_set_norm(model, node, gain, bias, status)
+    type(mlp_model), intent(in) :: model
+    integer, intent(in) :: node
+    real(c_double), intent(in) :: gain(:), bias(:)
+    integer, intent(out), optional :: status
+    if (wrong_shape('bias', shape(bias, i64), shape(gain, i64), status)) return
+    call finish(c_model_set_norm(model%handle, int(node, i64), gain, bias, size(gain, kind=i64)), &
+                status)
   end subroutine
 
   subroutine mlp_model_get_scaling(model, side, offset, scale, status)
@@ -34,23 +46,6 @@ contains
     if (wrong_shape('scale', shape(scale, i64), shape(offset, i64), status)) return
     call finish(c_model_get_scaling(model%handle, int(side, c_int), offset, scale, &
                               size(offset, kind=i64)), status)
-  end subroutine
-
-  subroutine mlp_model_set_layer(model, layer, weight, bias, status)
-    type(mlp_model), intent(in) :: model
-    integer, intent(in) :: layer
-    real(c_float), intent(in) :: weight(:, :), bias(:)
-    integer, intent(out), optional :: status
-    if (wrong_shape('bias', shape(bias, i64), [size(weight, 2, i64)], status)) return
-    call finish(c_model_set_layer(model%handle, int(layer, i64), weight, bias, &
-                            size(weight, 2, i64), size(weight, 1, i64)), status)
-  end subroutine
-
-  subroutine mlp_model_set_parameters(model, values, status)
-    type(mlp_model), intent(in) :: model
-    real(c_float), intent(in) :: values(:)
-    integer, intent(out), optional :: status
-    call finish(c_model_set_parameters(model%handle, values, size(values, kind=i64)), status)
   end subroutine
 
   subroutine mlp_model_set_scaling(model, side, offset, scale, status)

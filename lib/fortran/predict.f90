@@ -3,37 +3,63 @@ module mlp_f_predict
   use mlp_f_support
   implicit none
   private
-  public :: mlp_predict_dataset, mlp_metrics_get, mlp_metrics_confusion
+  public :: mlp_predict_dataset, mlp_find_extrapolation_dataset, mlp_metrics_get, &
+  mlp_metrics_confusion
 
 contains
 
-  subroutine mlp_predict_dataset(model, dataset, first, y, status, classes, threads)
+  subroutine mlp_predict_dataset(model, dataset, first, y, status, classes, threads, spread, &
+                                 jacobian, hessian)
     type(mlp_model), intent(in) :: model
     type(mlp_dataset), intent(in) :: dataset
     integer, intent(in) :: first
-    real(c_double), intent(out), optional :: y(:, :)
+    real(c_double), intent(out), optional :: y(:, :), spread(:, :)
+    real(c_double), intent(out), optional :: jacobian(:, :, :), hessian(:, :, :, :)
     integer, intent(out), optional :: status
     integer(c_int32_t), intent(out), optional :: classes(:)
     integer, intent(in), optional :: threads
-    integer(i64) :: extents(2)
-    extents = [c_model_outputs(model%handle), 0_i64]
-    if (present(y)) extents = shape(y, i64)
+    integer(i64) :: inputs, outputs, rows
+    inputs = c_model_inputs(model%handle)
+    outputs = c_model_outputs(model%handle)
+    rows = 0
+    if (present(hessian)) rows = size(hessian, 4, i64)
+    if (present(jacobian)) rows = size(jacobian, 3, i64)
+    if (present(spread)) rows = size(spread, 2, i64)
+    if (present(classes)) rows = size(classes, kind=i64)
+    if (present(y)) rows = size(y, 2, i64)
+    if (present(y)) outputs = size(y, 1, i64)
     if (present(classes)) then
-      if (.not. present(y)) extents(2) = size(classes, kind=i64)
-      if (wrong_shape('classes', shape(classes, i64), extents(2:), status)) return
+      if (wrong_shape('classes', shape(classes, i64), [rows], status)) return
     end if
-    call predict_into(y, classes)
+    if (present(spread)) then
+      if (wrong_shape('spread', shape(spread, i64), [outputs, rows], status)) return
+    end if
+    if (present(jacobian)) then
+      if (wrong_shape('jacobian', shape(jacobian, i64), [inputs, outputs, rows], status)) return
+    end if
+    if (present(hessian)) then
+      if (wrong_shape('hessian', shape(hessian, i64), [inputs, inputs, outputs, rows], status)) return
+    end if
+    call predict_packed(y, classes, spread, jacobian, hessian)
   contains
-    subroutine predict_into(y, classes)
-      real(c_double), intent(out), target, optional :: y(*)
+    subroutine predict_packed(y, classes, spread, jacobian, hessian)
+      real(c_double), intent(out), target, optional :: y(*), spread(*), jacobian(*), hessian(*)
       integer(c_int32_t), intent(out), target, optional :: classes(*)
-      type(c_ptr) :: to(2)
-      to = c_null_ptr
-      if (present(y)) to(1) = c_loc(y)
-      if (present(classes)) to(2) = c_loc(classes)
-      call finish(c_predict_dataset(model%handle, dataset%handle, int(first, i64), extents(2), &
-                                    to(1), extents(1), to(2), or_zero(threads)), status)
+      call finish(c_predict_dataset_ex(model%handle, dataset%handle, int(first, i64), rows, &
+                                       or_no_doubles(y), outputs, or_no_integers(classes), &
+                                       or_no_doubles(spread), or_no_doubles(jacobian), &
+                                       or_no_doubles(hessian), inputs, or_zero(threads)), status)
     end subroutine
+  end subroutine
+
+  subroutine mlp_find_extrapolation_dataset(model, dataset, first, outside, status)
+    type(mlp_model), intent(in) :: model
+    type(mlp_dataset), intent(in) :: dataset
+    integer, intent(in) :: first
+    integer(c_int32_t), intent(out) :: outside(:)
+    integer, intent(out), optional :: status
+    call finish(c_find_extrapolation_dataset(model%handle, dataset%handle, int(first, i64), &
+                                             size(outside, kind=i64), outside), status)
   end subroutine
 
   subroutine mlp_metrics_get(metrics, name, value, status, index)

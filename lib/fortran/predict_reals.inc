@@ -1,7 +1,7 @@
-! Prediction and derivatives for real(wp), which reals.f90 includes once for each kind.
+! Prediction for real(wp), which reals.f90 includes once for each kind.
 ! Each comes for one sample, and for many with the sample as the last dimension.
   private
-  public :: mlp_predict, mlp_predict_classes, mlp_jacobian, mlp_vjp
+  public :: mlp_predict, mlp_predict_classes, mlp_predict_spread, mlp_find_extrapolation
 
   interface mlp_predict
     module procedure predict_one, predict_many, predict_one_output
@@ -9,11 +9,11 @@
   interface mlp_predict_classes
     module procedure classify_one, classify_many
   end interface
-  interface mlp_jacobian
-    module procedure jacobian_one, jacobian_many
+  interface mlp_predict_spread
+    module procedure spread_one, spread_many
   end interface
-  interface mlp_vjp
-    module procedure vjp_one, vjp_many
+  interface mlp_find_extrapolation
+    module procedure extrapolation_one, extrapolation_many
   end interface
 
 contains
@@ -80,64 +80,44 @@ contains
     call finish(classify(model, x, shape(x, i64), classes, or_zero(threads)), status)
   end subroutine
 
-  subroutine jacobian_one(model, x, jacobian, status, y)
+  subroutine spread_one(model, x, y, spread, status)
     type(mlp_model), intent(in) :: model
     real(wp), intent(in) :: x(:)
-    real(wp), intent(out) :: jacobian(:, :)
+    real(wp), intent(out) :: y(:), spread(:)
     integer, intent(out), optional :: status
-    real(wp), intent(out), optional :: y(:)
-    integer(i64) :: outputs
-    outputs = size(jacobian, 2, i64)
-    if (wrong_shape('jacobian', shape(jacobian, i64), [size(x, kind=i64), outputs], status)) return
-    if (present(y)) then
-      if (wrong_shape('y', shape(y, i64), [outputs], status)) return
-    end if
-    call finish(differentiate(model, x, [shape(x, i64), 1_i64], outputs, jacobian, y), status)
+    if (wrong_shape('spread', shape(spread, i64), shape(y, i64), status)) return
+    call finish(c_spread_wp(model%handle, 1_i64, x, size(x, kind=i64), y, size(y, kind=i64), &
+                            spread), status)
   end subroutine
 
-  subroutine jacobian_many(model, x, jacobian, status, y)
+  subroutine spread_many(model, x, y, spread, status)
     type(mlp_model), intent(in) :: model
     real(wp), intent(in) :: x(:, :)
-    real(wp), intent(out) :: jacobian(:, :, :)
+    real(wp), intent(out) :: y(:, :), spread(:, :)
     integer, intent(out), optional :: status
-    real(wp), intent(out), optional :: y(:, :)
-    integer(i64) :: outputs, rows
-    outputs = size(jacobian, 2, i64)
-    rows = size(x, 2, i64)
-    if (wrong_shape('jacobian', shape(jacobian, i64), [size(x, 1, i64), outputs, rows], &
-                    status)) return
-    if (present(y)) then
-      if (wrong_shape('y', shape(y, i64), [outputs, rows], status)) return
-    end if
-    call finish(differentiate(model, x, shape(x, i64), outputs, jacobian, y), status)
+    if (wrong_shape('y', shape(y, i64), [size(y, 1, i64), size(x, 2, i64)], status)) return
+    if (wrong_shape('spread', shape(spread, i64), shape(y, i64), status)) return
+    call finish(c_spread_wp(model%handle, size(x, 2, i64), x, size(x, 1, i64), y, size(y, 1, i64), &
+                            spread), status)
   end subroutine
 
-  subroutine vjp_one(model, x, v, result, status, y)
+  subroutine extrapolation_one(model, x, outside, status)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in) :: x(:), v(:)
-    real(wp), intent(out) :: result(:)
+    real(wp), intent(in) :: x(:)
+    integer(c_int32_t), intent(out) :: outside
     integer, intent(out), optional :: status
-    real(wp), intent(out), optional :: y(:)
-    if (wrong_shape('result', shape(result, i64), shape(x, i64), status)) return
-    if (present(y)) then
-      if (wrong_shape('y', shape(y, i64), shape(v, i64), status)) return
-    end if
-    call finish(differentiate(model, x, [shape(x, i64), 1_i64], size(v, kind=i64), result, y, v), &
-                status)
+    integer(c_int32_t) :: found(1)
+    call finish(find_extrapolation(model, x, [shape(x, i64), 1_i64], found), status)
+    outside = found(1)
   end subroutine
 
-  subroutine vjp_many(model, x, v, result, status, y)
+  subroutine extrapolation_many(model, x, outside, status)
     type(mlp_model), intent(in) :: model
-    real(wp), intent(in) :: x(:, :), v(:, :)
-    real(wp), intent(out) :: result(:, :)
+    real(wp), intent(in) :: x(:, :)
+    integer(c_int32_t), intent(out) :: outside(:)
     integer, intent(out), optional :: status
-    real(wp), intent(out), optional :: y(:, :)
-    if (wrong_shape('v', shape(v, i64), [size(v, 1, i64), size(x, 2, i64)], status)) return
-    if (wrong_shape('result', shape(result, i64), shape(x, i64), status)) return
-    if (present(y)) then
-      if (wrong_shape('y', shape(y, i64), shape(v, i64), status)) return
-    end if
-    call finish(differentiate(model, x, shape(x, i64), size(v, 1, i64), result, y, v), status)
+    if (wrong_shape('outside', shape(outside, i64), [size(x, 2, i64)], status)) return
+    call finish(find_extrapolation(model, x, shape(x, i64), outside), status)
   end subroutine
 
   ! The rest take packed arrays. `extents` are the inputs and the rows of `x`.
@@ -162,22 +142,11 @@ contains
                                  extents(1), classes, threads)
   end function
 
-  ! The Jacobians or, given `v`, their products with it.
-  integer(c_int) function differentiate(model, x, extents, outputs, result, y, v)
+  integer(c_int) function find_extrapolation(model, x, extents, outside)
     type(mlp_model), intent(in) :: model
     real(wp), intent(in), target :: x(*)
-    integer(i64), intent(in) :: extents(2), outputs
-    real(wp), intent(out), target :: result(*)
-    real(wp), intent(out), target, optional :: y(*)
-    real(wp), intent(in), target, optional :: v(*)
-    type(c_ptr) :: to
-    to = c_null_ptr
-    if (present(y)) to = c_loc(y)
-    if (present(v)) then
-      differentiate = c_vjp_wp(model%handle, extents(2), c_loc(x), extents(1), c_loc(v), to, &
-                               outputs, c_loc(result))
-    else
-      differentiate = c_jacobian_wp(model%handle, extents(2), c_loc(x), extents(1), to, outputs, &
-                                    c_loc(result))
-    end if
+    integer(i64), intent(in) :: extents(2)
+    integer(c_int32_t), intent(out) :: outside(*)
+    find_extrapolation = c_find_extrapolation(model%handle, extents(2), element, c_loc(x), &
+                                              extents(1), outside)
   end function

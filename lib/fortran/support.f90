@@ -64,6 +64,19 @@ contains
     if (present(dataset)) or_no_dataset = dataset%handle
   end function
 
+  ! The address of an array that the caller has packed, or NULL.
+  type(c_ptr) function or_no_doubles(array)
+    real(c_double), target, optional :: array(*)
+    or_no_doubles = c_null_ptr
+    if (present(array)) or_no_doubles = c_loc(array)
+  end function
+
+  type(c_ptr) function or_no_integers(array)
+    integer(c_int32_t), target, optional :: array(*)
+    or_no_integers = c_null_ptr
+    if (present(array)) or_no_integers = c_loc(array)
+  end function
+
   ! As with `stat=`, an error that nobody asked to see ends the program.
   subroutine finish(code, status)
     integer(c_int), value :: code

@@ -4,7 +4,8 @@ module mlp_f_train
   implicit none
   private
   public :: mlp_trainer_free, mlp_trainer_on_epoch, mlp_trainer_on_progress
-  public :: mlp_trainer_set_checkpoint, mlp_trainer_gradient, mlp_trainer_set_group, mlp_group_run
+  public :: mlp_trainer_set_checkpoint, mlp_trainer_take_gradient, mlp_trainer_set_group
+  public :: mlp_group_run
 
 contains
 
@@ -65,14 +66,11 @@ contains
                                                                path == ''), int(epochs, i64)), status)
   end subroutine
 
-  subroutine mlp_trainer_gradient(trainer, batch, loss, gradient, status)
+  subroutine mlp_trainer_take_gradient(trainer, gradient, status)
     type(mlp_trainer), intent(in) :: trainer
-    type(mlp_dataset), intent(in) :: batch
-    real(c_double), intent(out) :: loss
-    real(c_float), intent(out) :: gradient(:)
+    real(c_double), intent(out) :: gradient(:)
     integer, intent(out), optional :: status
-    call finish(c_trainer_gradient(trainer%handle, batch%handle, loss, gradient, &
-                                   size(gradient, kind=i64)), status)
+    call finish(c_trainer_take_gradient(trainer%handle, gradient, size(gradient, kind=i64)), status)
   end subroutine
 
   subroutine mlp_trainer_set_group(trainer, rank, size, reduce, user, status)

@@ -1,12 +1,19 @@
-! One optimizer step on arrays of real(wp), which reals.f90 includes once for each kind.
+! Steps and gradients on arrays of real(wp), which reals.f90 includes once for each kind.
   private
-  public :: mlp_trainer_step_targets, mlp_trainer_step_labels
+  public :: mlp_trainer_step_targets, mlp_trainer_step_labels, mlp_trainer_gradient
+  public :: mlp_trainer_accumulate
 
   interface mlp_trainer_step_targets
     module procedure step_targets
   end interface
   interface mlp_trainer_step_labels
     module procedure step_labels
+  end interface
+  interface mlp_trainer_gradient
+    module procedure loss_and_gradient
+  end interface
+  interface mlp_trainer_accumulate
+    module procedure accumulate
   end interface
 
 contains
@@ -61,3 +68,47 @@ contains
                                     outputs, loss)
     end if
   end function
+
+  subroutine loss_and_gradient(trainer, batch, loss, gradient, status)
+    type(mlp_trainer), intent(in) :: trainer
+    type(mlp_dataset), intent(in) :: batch
+    real(c_double), intent(out) :: loss
+    real(wp), intent(out) :: gradient(:)
+    integer, intent(out), optional :: status
+    call finish(c_gradient_wp(trainer%handle, batch%handle, loss, gradient, &
+                                   size(gradient, kind=i64)), status)
+  end subroutine
+
+  subroutine accumulate(trainer, x, dy, status, djacobian)
+    type(mlp_trainer), intent(in) :: trainer
+    real(wp), intent(in) :: x(:, :)
+    real(wp), intent(in), optional :: dy(:, :), djacobian(:, :, :)
+    integer, intent(out), optional :: status
+    integer(i64) :: inputs, outputs, rows
+    inputs = size(x, 1, i64)
+    rows = size(x, 2, i64)
+    if (.not. (present(dy) .or. present(djacobian))) then
+      call refuse(MLP_ERROR_ARGUMENT, 'dy or djacobian must be given', status)
+      return
+    end if
+    if (present(dy)) then
+      outputs = size(dy, 1, i64)
+      if (wrong_shape('dy', shape(dy, i64), [outputs, rows], status)) return
+    end if
+    if (present(djacobian)) then
+      if (.not. present(dy)) outputs = size(djacobian, 2, i64)
+      if (wrong_shape('djacobian', shape(djacobian, i64), [inputs, outputs, rows], status)) return
+    end if
+    call accumulate_packed(x, dy, djacobian)
+  contains
+    subroutine accumulate_packed(x, dy, djacobian)
+      real(wp), intent(in), target :: x(*)
+      real(wp), intent(in), target, optional :: dy(*), djacobian(*)
+      type(c_ptr) :: from(2)
+      from = c_null_ptr
+      if (present(dy)) from(1) = c_loc(dy)
+      if (present(djacobian)) from(2) = c_loc(djacobian)
+      call finish(c_trainer_accumulate(trainer%handle, element, rows, c_loc(x), inputs, from(1), &
+                                       outputs, from(2)), status)
+    end subroutine
+  end subroutine

@@ -39,6 +39,7 @@ module mlp_f_types
 
   type :: dataset_copies
     type(c_ptr) :: features = c_null_ptr, targets = c_null_ptr, weights = c_null_ptr
+    type(c_ptr) :: derivatives = c_null_ptr
   end type
   type :: mlp_dataset
     type(c_ptr) :: handle = c_null_ptr

@@ -295,6 +295,8 @@ contains
     call random_number(y)
     options = linear('optimizer', 'sgd')
     call mlp_options_set(options, 'lr', 0.5)
+    call mlp_options_set(options, 'scale', 'none')
+    call mlp_options_set(options, 'target_scale', 'none')
     call mlp_model_create(2, 1, options, model)
     call mlp_trainer_create(model, options, trainer)
     call mlp_dataset_create(x, batch)

@@ -758,14 +758,18 @@ module mlp_c
     integer(c_int) function c_predict_spread(model, rows, x, inputs, y, outputs, spread) bind(c, &
         name='mlp_predict_spread')
       import
-      type(c_ptr), value :: model, x, y, spread
+      type(c_ptr), value :: model
       integer(c_int64_t), value :: rows, inputs, outputs
+      real(c_float), intent(in) :: x(*)
+      real(c_float), intent(inout) :: y(*), spread(*)
     end function
     integer(c_int) function c_predict_spread_f64(model, rows, x, inputs, y, outputs, spread) &
         bind(c, name='mlp_predict_spread_f64')
       import
-      type(c_ptr), value :: model, x, y, spread
+      type(c_ptr), value :: model
       integer(c_int64_t), value :: rows, inputs, outputs
+      real(c_double), intent(in) :: x(*)
+      real(c_double), intent(inout) :: y(*), spread(*)
     end function
     integer(c_int) function c_find_extrapolation(model, rows, type, x, inputs, outside) bind(c, &
         name='mlp_find_extrapolation')

@@ -108,7 +108,6 @@ module mlp_f_calls
   public :: mlp_schema_next_note
   public :: mlp_train
   public :: mlp_trainer_create
-  public :: mlp_trainer_set_option
   public :: mlp_trainer_fit
   public :: mlp_trainer_resume
   public :: mlp_trainer_request_stop
@@ -365,7 +364,7 @@ contains
     graph = mlp_graph()
   end subroutine
 
-  subroutine mlp_graph_dense(graph, source, units, activation, status, node)
+  subroutine mlp_graph_dense(graph, source, units, activation, node, status)
     type(mlp_graph), intent(in) :: graph
     integer, intent(in) :: source
     integer, intent(in) :: units
@@ -379,7 +378,7 @@ contains
     if (present(node)) node = int(raw_node)
   end subroutine
 
-  subroutine mlp_graph_activation(graph, source, activation, status, node)
+  subroutine mlp_graph_activation(graph, source, activation, node, status)
     type(mlp_graph), intent(in) :: graph
     integer, intent(in) :: source
     character(*), intent(in) :: activation
@@ -392,7 +391,7 @@ contains
     if (present(node)) node = int(raw_node)
   end subroutine
 
-  subroutine mlp_graph_add(graph, first, second, factor, status, node)
+  subroutine mlp_graph_add(graph, first, second, factor, node, status)
     type(mlp_graph), intent(in) :: graph
     integer, intent(in) :: first
     integer, intent(in) :: second
@@ -406,7 +405,7 @@ contains
     if (present(node)) node = int(raw_node)
   end subroutine
 
-  subroutine mlp_graph_multiply(graph, first, second, status, node)
+  subroutine mlp_graph_multiply(graph, first, second, node, status)
     type(mlp_graph), intent(in) :: graph
     integer, intent(in) :: first
     integer, intent(in) :: second
@@ -419,7 +418,7 @@ contains
     if (present(node)) node = int(raw_node)
   end subroutine
 
-  subroutine mlp_graph_layer_norm(graph, source, epsilon, status, node)
+  subroutine mlp_graph_layer_norm(graph, source, epsilon, node, status)
     type(mlp_graph), intent(in) :: graph
     integer, intent(in) :: source
     real(c_double), intent(in) :: epsilon
@@ -603,11 +602,11 @@ contains
     integer(c_int) :: raw_transform
     integer, intent(out) :: transform
     real(c_double) :: raw_power
-    real(c_double), intent(out) :: power
+    real(c_double), intent(out), optional :: power
     real(c_double) :: raw_centre
-    real(c_double), intent(out) :: centre
+    real(c_double), intent(out), optional :: centre
     real(c_double) :: raw_width
-    real(c_double), intent(out) :: width
+    real(c_double), intent(out), optional :: width
     integer, intent(out), optional :: status
     raw_transform = 0
     raw_power = 0
@@ -616,9 +615,9 @@ contains
     call finish(c_model_get_transform(model%handle, int(side, c_int), int(column, c_int64_t), &
         raw_transform, raw_power, raw_centre, raw_width), status)
     transform = int(raw_transform)
-    power = raw_power
-    centre = raw_centre
-    width = raw_width
+    if (present(power)) power = raw_power
+    if (present(centre)) centre = raw_centre
+    if (present(width)) width = raw_width
   end subroutine
 
   subroutine mlp_model_set_transform(model, side, column, transform, power, centre, width, status)
@@ -869,14 +868,6 @@ contains
     type(mlp_trainer), intent(out) :: trainer
     integer, intent(out), optional :: status
     call finish(c_trainer_create(model%handle, or_no_options(options), trainer%handle), status)
-  end subroutine
-
-  subroutine mlp_trainer_set_option(trainer, name, value, status)
-    type(mlp_trainer), intent(in) :: trainer
-    character(*), intent(in) :: name
-    character(*), intent(in) :: value
-    integer, intent(out), optional :: status
-    call finish(c_trainer_set_option(trainer%handle, c_text(name), c_text(value)), status)
   end subroutine
 
   subroutine mlp_trainer_fit(trainer, dataset, status, validation)
