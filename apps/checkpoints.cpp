@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "console.hpp"
+#include "input.hpp"
 #include "output.hpp"
 #include "ranks.hpp"
 
@@ -78,9 +79,7 @@ Checkpoints::Checkpoints(const Arguments& arguments, const mlp_model* start)
   }
   if (!is_first_rank()) return;
   version_ = version_of(periodic_);
-  const std::vector<std::string> inputs{
-      arguments.text("DATA"), arguments.text("--labels"), arguments.text("--validation"),
-      arguments.text("--validation-labels"), arguments.text("--from")};
+  const std::vector<std::string> inputs = input_files(arguments);
   guard_output(output_, MLP_KIND_MODEL, flags_, inputs);
   if (periodic_ != output_) guard_output(periodic_, MLP_KIND_MODEL, flags_, inputs);
 }

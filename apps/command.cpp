@@ -1,13 +1,21 @@
 #include "command.hpp"
 
 #include <charconv>
+#include <sstream>
 
 #include "console.hpp"
 
 namespace mlp::app {
 
 std::string Arguments::text(const std::string& name) const {
-  return has(name) ? values_.at(name) : "";
+  return has(name) ? texts(name).front() : "";
+}
+
+std::vector<std::string> Arguments::texts(const std::string& name) const {
+  std::vector<std::string> values;
+  std::istringstream all(has(name) ? values_.at(name) + '\0' : "");
+  for (std::string value; std::getline(all, value, '\0');) values.push_back(value);
+  return values;
 }
 
 std::optional<int> Arguments::count(const std::string& name, int highest) const {

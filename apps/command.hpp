@@ -28,6 +28,7 @@ struct Flag {
   std::string help;
   Count count = optional;
   std::string group = "Options";
+  bool many = false;  // takes several values, which stay apart: see Arguments::texts
 };
 
 // What the user gave, under each flag's last name: "--output", "DATA".
@@ -37,12 +38,14 @@ class Arguments {
   [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
   // Empty if the flag was not given.
   [[nodiscard]] std::string text(const std::string& name) const;
+  // Each value of a flag that takes many. text() gives the first.
+  [[nodiscard]] std::vector<std::string> texts(const std::string& name) const;
   // A whole number from 0 to `highest`, if the flag was given.
   [[nodiscard]] std::optional<int> count(const std::string& name, int highest = INT32_MAX) const;
   [[nodiscard]] const std::map<std::string, std::string>& all() const { return values_; }
 
  private:
-  std::map<std::string, std::string> values_;
+  std::map<std::string, std::string> values_;  // with a NUL between the values of one flag
 };
 
 struct Command {

@@ -27,7 +27,10 @@ void declare(const Flag& flag, CLI::App& parser) {
     option = parser.add_flag(flag.names, flag.help)->disable_flag_override();
   } else {
     option = parser.add_option(flag.names)->description(flag.help)->type_name(flag.value);
-    if (flag.count == Flag::list) {
+    if (flag.many) {
+      option->take_all();
+      if (positional) option->expected(1, -1)->allow_extra_args();
+    } else if (flag.count == Flag::list) {
       option->join(',');
     } else if (!positional) {
       option->take_last();
@@ -48,9 +51,12 @@ Arguments given(const Command& command, const CLI::App& parser) {
   for (const Flag& flag : command.flags) {
     const CLI::Option& option = *parser.get_option(last_name(flag));
     if (option.empty()) continue;
-    const std::string value = option.reduced_results().back();
-    if (value.empty()) fail(MLP_ERROR_ARGUMENT, "{} is empty", last_name(flag));
-    arguments.set(last_name(flag), value);
+    std::string values;
+    for (const std::string& value : option.reduced_results()) {
+      if (value.empty()) fail(MLP_ERROR_ARGUMENT, "{} is empty", last_name(flag));
+      (values += values.empty() ? std::string() : std::string(1, '\0')) += value;
+    }
+    arguments.set(last_name(flag), values);
   }
   return arguments;
 }

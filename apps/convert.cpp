@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <filesystem>
+
 #include "commands.hpp"
 #include "console.hpp"
 #include "input.hpp"
@@ -6,10 +10,19 @@
 namespace mlp::app {
 namespace {
 
+// Beside the output there must be room for the rows anyway, whereas /tmp may be memory.
+std::string spool_folder(const std::string& output) {
+  const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
+  const bool is_usable = !folder.string().starts_with("/dev") &&
+                         !folder.string().starts_with("/proc") && access(folder.c_str(), W_OK) == 0;
+  return is_usable ? folder : std::filesystem::temp_directory_path();
+}
+
 Exit convert(const Arguments& arguments) {
-  const table::Request request = data_request(arguments);
+  table::Request request = data_request(arguments);
   const std::string output = arguments.text("--output");
-  guard_output(output, MLP_KIND_DATASET, file_flags(arguments), {request.data, request.labels});
+  guard_output(output, MLP_KIND_DATASET, file_flags(arguments), input_files(arguments));
+  request.spool_folder = spool_folder(output);
   if (!request.task.empty()) {
     check(mlp_options_set(make<client::Options>(mlp_options_create).get(), "task",
                           request.task.c_str()));
@@ -26,7 +39,7 @@ Exit convert(const Arguments& arguments) {
 Command convert_command() {
   return Command{
       "convert",
-      "Turn a table, an IDX file or an HDF5 array into a dataset file",
+      "Turn a table, an array or a simulation's variables into a dataset file",
       output_flags("DATASET.h5", "where to write the dataset"),
       {"mlp convert data/digits.csv -o digits.h5",
        "mlp convert train-images-idx3-ubyte.gz --labels train-labels-idx1-ubyte.gz -o mnist.h5",

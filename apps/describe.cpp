@@ -28,6 +28,18 @@ Names output_names(const mlp_model* model) {
   return names;
 }
 
+bool gives_logits(const mlp_model* model) {
+  const std::string_view last = mlp_model_layer_activation(model, mlp_model_layers(model) - 1);
+  return task_of(model) != "regression" && last == "identity";
+}
+
+Names probability_names(const mlp_model* model) {
+  Names names = task_of(model) == "multilabel" ? output_names(model) : class_labels(model);
+  if (task_of(model) == "binary") names.erase(names.begin());
+  for (std::string& name : names) name.insert(0, gives_logits(model) ? "logit_" : "p_");
+  return names;
+}
+
 std::string describe_network(const mlp_model* model) {
   std::string widths = std::to_string(mlp_model_inputs(model));
   Names activations;

@@ -15,6 +15,10 @@ table::Names class_labels(const mlp_model* model);
 // What is predicted: the name of each output of a regression or multi-label model, or the one name
 // of a classifier's label.
 table::Names output_names(const mlp_model* model);
+// Whether a classifier lacks its last activation, and so gives logits.
+bool gives_logits(const mlp_model* model);
+// The name of each output of a classifier, such as p_setosa; none for a regression.
+table::Names probability_names(const mlp_model* model);
 // Such as "4-64-64-3 (relu, relu, softmax), 4675 parameters".
 std::string describe_network(const mlp_model* model);
 // Such as "120 epochs, ended by the epoch limit".

@@ -113,20 +113,6 @@ void show_dataset(const std::string& path) {
   show_columns(mlp_dataset_schema(dataset), mlp_dataset_columns(dataset));
 }
 
-void show_arrays(const std::string& path, bool allow_external) {
-  const auto archive = make<client::Archive>(mlp_archive_open, path.c_str(),
-                                             allow_external ? MLP_FILE_ALLOW_EXTERNAL : 0);
-  const Index count = mlp_archive_arrays(archive.get());
-  if (count < 0) check(MLP_ERROR_FORMAT);
-  Grid grid;
-  for (Index at = 0; at < count; ++at) {
-    grid.push_back({fmt::format("  {}:{}", path, mlp_archive_array_name(archive.get(), at)),
-                    mlp_archive_array_summary(archive.get(), at)});
-  }
-  say("An HDF5 file with {}", counted(count, "array"));
-  say_grid(grid, Align::left);
-}
-
 Exit info(const Arguments& arguments) {
   if (!arguments.has("DATA")) {
     show_system();
@@ -134,14 +120,30 @@ Exit info(const Arguments& arguments) {
   }
   const table::Request request = data_request(arguments);
   mlp_file_kind kind = MLP_KIND_OTHER;
-  if (table::file_of(request.data) == request.data)
-    check(mlp_file_identify(request.data.c_str(), &kind));
+  const bool is_whole_file = table::file_of(request.data) == request.data;
+  if (is_whole_file) check(mlp_file_identify(request.data.c_str(), &kind));
+  const bool is_ours = kind == MLP_KIND_MODEL || kind == MLP_KIND_DATASET;
+  if (is_ours && !request.more_data.empty())
+    fail(MLP_ERROR_ARGUMENT, "info describes one model or dataset at a time");
+  std::optional<Grid> contents;
+  if (is_whole_file && !is_ours && request.features.empty()) {
+    table::refuse_foreign_model(request.data);
+    contents = table::list_contents(request.data, request.allow_external);
+  }
   if (kind == MLP_KIND_MODEL) {
     show_model(request.data);
   } else if (kind == MLP_KIND_DATASET) {
     show_dataset(request.data);
-  } else if (kind != MLP_KIND_OTHER) {
-    show_arrays(request.data, request.allow_external);
+  } else if (contents) {
+    if (kind != MLP_KIND_OTHER) {
+      say("An HDF5 file with {}", counted(std::ssize(*contents), "array"));
+    } else if (table::is_netcdf_or_hdf5(request.data)) {
+      say("A classic NetCDF file with {}", counted(std::ssize(*contents), "variable"));
+    } else {
+      say("A NumPy archive with {}", counted(std::ssize(*contents), "array"));
+    }
+    for (Names& entry : *contents) entry[0].insert(0, "  ");
+    say_grid(*contents, Align::left);
   } else {
     for (const std::string& line : table::survey(request)) say("{}", line);
   }

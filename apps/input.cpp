@@ -28,10 +28,14 @@ table::TextFormat text_format(const Arguments& arguments) {
                                  {"tab", '\t'},  {"\t", '\t'},   {"\\t", '\t'},      {"bar", '|'},
                                  {"|", '|'},     {"space", ' '}, {" ", ' '}};
   const Choices<char> marks{{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}};
-  return {arguments.text("--encoding"), choice(arguments, "--delimiter", delimiters),
+  const Choices<bool> answers{{"yes", true}, {"no", false}};
+  return {arguments.text("--encoding"),
+          choice(arguments, "--delimiter", delimiters),
           choice(arguments, "--decimal", marks),
-          choice<bool>(arguments, "--header", {{"yes", true}, {"no", false}}),
-          arguments.count("--skip").value_or(0)};
+          choice(arguments, "--header", answers),
+          arguments.count("--skip").value_or(0),
+          arguments.count("--skip-footer").value_or(0),
+          choice(arguments, "--comments", answers)};
 }
 
 }  // namespace
@@ -39,16 +43,24 @@ table::TextFormat text_format(const Arguments& arguments) {
 Flag model_argument() { return {"MODEL", "", "a model file", Flag::required}; }
 
 client::Model load_model(const Arguments& arguments) {
-  return make<client::Model>(mlp_model_load, arguments.text("MODEL").c_str());
+  try {
+    return make<client::Model>(mlp_model_load, arguments.text("MODEL").c_str());
+  } catch (const client::Error& error) {
+    if (error.status() == MLP_ERROR_FORMAT) table::refuse_foreign_model(arguments.text("MODEL"));
+    throw;
+  }
 }
 
 std::vector<Flag> data_flags(table::Purpose purpose, Flag::Count count) {
   std::vector<Flag> flags{
       {"DATA", "",
-       "a table or IDX file (gzipped or not; - is standard input), a dataset, or file.h5:/array",
-       count},
+       "a table, IDX or .npy file (- is standard input), a dataset, file.h5:/array, "
+       "file.npz:array, or NetCDF or HDF5 files of variables",
+       count, "Options", true},
       {"--features", "COL,..", "use only these columns as features", Flag::list, kColumns},
       {"--ignore", "COL,..", "leave these columns out", Flag::list, kColumns},
+      {"--keep-dims", "DIM,..", "make columns, not rows, along these dimensions of variables",
+       Flag::list, kColumns},
       {"--missing", "VALUE,..", "what marks a gap, besides an empty cell, NA, NaN and ?",
        Flag::list, kFormat},
       {"--not-missing", "WORD,..", "words such as NA that are a label or category, and no gap",
@@ -57,6 +69,9 @@ std::vector<Flag> data_flags(table::Purpose purpose, Flag::Count count) {
       {"--delimiter", "NAME", "comma, semicolon, tab, bar or space", Flag::optional, kFormat},
       {"--decimal", "NAME", "point or comma", Flag::optional, kFormat},
       {"--skip", "N", "pass over the first N lines", Flag::optional, kFormat},
+      {"--skip-footer", "N", "pass over the last N lines", Flag::optional, kFormat},
+      {"--comments", "yes|no", "whether a line such as #7,0.5 is a comment", Flag::optional,
+       kFormat},
       {"--encoding", "NAME", "such as UTF-16 or CP1252; otherwise text is UTF-8", Flag::optional,
        kFormat},
       {"--allow-external", "", "let an HDF5 file refer to other files", Flag::optional, kFormat},
@@ -69,7 +84,13 @@ std::vector<Flag> data_flags(table::Purpose purpose, Flag::Count count) {
     flags.insert(flags.begin() + 1,
                  {{"--target", "COL,..", "the columns to predict", Flag::list, kColumns},
                   {"--labels", "DATA", "the targets, in a file or array of their own",
-                   Flag::optional, kColumns}});
+                   Flag::optional, kColumns},
+                  {"--derivatives", "DATA",
+                   "d output / d input, as an array of (rows, outputs, inputs); NaN is unknown",
+                   Flag::optional, kColumns},
+                  {"--derivative", "COL=OUTPUT/INPUT",
+                   "a column that holds d OUTPUT / d INPUT; may be repeated", Flag::optional,
+                   kColumns, true}});
   }
   return flags;
 }
@@ -77,12 +98,18 @@ std::vector<Flag> data_flags(table::Purpose purpose, Flag::Count count) {
 std::vector<Flag> column_flags() {
   return {
       {"--categorical", "COL,..", "one-hot encode these, whatever they hold", Flag::list, kColumns},
+      {"--numeric", "COL,..", "these hold numbers, though they look like codes or ids", Flag::list,
+       kColumns},
       {"--weight", "COL", "how much each row counts in the loss", Flag::optional, kColumns}};
 }
 
 table::Request data_request(const Arguments& arguments) {
+  std::vector<std::string> more_data = arguments.texts("DATA");
+  if (!more_data.empty()) more_data.erase(more_data.begin());
   return {.data = arguments.text("DATA"),
+          .more_data = more_data,
           .labels = arguments.text("--labels"),
+          .derivatives = arguments.text("--derivatives"),
           .format = text_format(arguments),
           .missing = arguments.text("--missing"),
           .not_missing = arguments.text("--not-missing"),
@@ -90,10 +117,23 @@ table::Request data_request(const Arguments& arguments) {
           .features = arguments.text("--features"),
           .ignore = arguments.text("--ignore"),
           .categorical = arguments.text("--categorical"),
+          .numeric = arguments.text("--numeric"),
           .weight = arguments.text("--weight"),
+          .derivative_columns = arguments.texts("--derivative"),
+          .kept_dimensions = arguments.text("--keep-dims"),
           .task = arguments.text("--task") == "auto" ? "" : arguments.text("--task"),
           .allow_external = arguments.has("--allow-external"),
+          .spool_folder = "",
           .memory_budget = std::int64_t{arguments.count("--memory").value_or(0)} * 1'000'000};
+}
+
+std::vector<std::string> input_files(const Arguments& arguments) {
+  std::vector<std::string> files = arguments.texts("DATA");
+  for (const char* flag : {"MODEL", "--labels", "--derivatives", "--validation",
+                           "--validation-labels", "--validation-derivatives", "--from"}) {
+    files.push_back(arguments.text(flag));
+  }
+  return files;
 }
 
 table::Data load_data(const mlp_model* model, const Arguments& arguments, table::Purpose purpose) {

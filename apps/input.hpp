@@ -16,6 +16,8 @@ std::vector<Flag> data_flags(table::Purpose purpose, Flag::Count count = Flag::r
 std::vector<Flag> column_flags();
 
 table::Request data_request(const Arguments& arguments);
+// All the files and arrays that the arguments name to be read, for guard_output.
+std::vector<std::string> input_files(const Arguments& arguments);
 
 // Reads DATA for `model`, and tells the user what is worth knowing about it.
 table::Data load_data(const mlp_model* model, const Arguments& arguments, table::Purpose purpose);

@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "describe.hpp"
+#include "grid_predictions.hpp"
 #include "input.hpp"
 #include "output.hpp"
 #include "table/cell.hpp"
@@ -35,24 +36,15 @@ class CsvRows {
       : delimiter_(delimiter),
         outputs_(mlp_model_outputs(model)),
         task_(task_of(model)),
-        names_(output_names(model)) {
+        names_(output_names(model)),
+        probabilities_(probability_names(model)),
+        threshold_(gives_logits(model) ? 0 : 0.5) {
     const Names classes = class_labels(model);
-    for (const std::string& label : task_ == "multilabel" ? names_ : classes)
-      probabilities_.push_back("p_" + label);
     std::transform(classes.begin(), classes.end(), std::back_inserter(labels_), csv_cell);
     for (Index output = 0; output < outputs_ && task_ == "multilabel"; ++output) {
       for (const bool on : {false, true})
         labels_.push_back(csv_cell(table::label_word(mlp_model_schema(model), output, on)));
     }
-    // A classifier without its last activation gives logits.
-    const bool has_logits =
-        task_ != "regression" && std::string_view(mlp_model_layer_activation(
-                                     model, mlp_model_layers(model) - 1)) == "identity";
-    threshold_ = has_logits ? 0 : 0.5;
-    if (has_logits) {
-      for (std::string& name : probabilities_) name.replace(0, 1, "logit");
-    }
-    if (task_ == "binary") probabilities_.erase(probabilities_.begin());
 
     // The network computes in float32. Only an offset that dwarfs the scale needs more digits.
     std::vector<double> offset(outputs_);
@@ -106,8 +98,8 @@ class CsvRows {
   std::string task_;
   Names names_;
   Names probabilities_;
-  Names labels_;  // as cells: each class, or off and on for each output
   double threshold_;
+  Names labels_;  // as cells: each class, or off and on for each output
   std::vector<bool> needs_double_;
 };
 
@@ -147,10 +139,12 @@ Exit predict(const Arguments& arguments) {
            packed);
     }
   }
-  const int flags = file_flags(arguments);
+  const bool on_grid = lower.ends_with(".nc") || lower.ends_with(".nc4");
+  const int flags =
+      on_grid ? grid_output_flags(output, file_flags(arguments)) : file_flags(arguments);
   if (!output.empty()) {
     guard_output(output, as_hdf5 ? MLP_KIND_PREDICTIONS : MLP_KIND_OTHER, flags,
-                 {arguments.text("MODEL"), arguments.text("DATA")});
+                 input_files(arguments));
   }
   const client::Model model = load_model(arguments);
   const table::Data data = load_data(model.get(), arguments, table::Purpose::predict);
@@ -159,6 +153,9 @@ Exit predict(const Arguments& arguments) {
     check(mlp_predictions_save(model.get(), data.dataset.get(), output.c_str(), flags,
                                threads(arguments), &empty),
           MLP_NAN_ROWS);
+  } else if (on_grid) {
+    OutputFile file(output, flags);
+    empty = write_grid_predictions(model.get(), data, threads(arguments), file);
   } else {
     OutputFile file(output, flags);
     empty = write_csv(model.get(), data.dataset.get(), threads(arguments),
@@ -179,7 +176,8 @@ Command predict_command() {
       {"mlp predict iris.h5 data/iris.csv", "mlp predict iris.h5 data/iris.csv -o predictions.csv",
        "mlp predict model.h5 run.h5:/state -o predictions.h5"},
       predict}
-      .add(output_flags("OUT", "a .csv, .tsv or .h5 file; by default CSV goes to standard output",
+      .add(output_flags("OUT",
+                        "a .csv, .tsv, .h5 or .nc file; by default CSV goes to standard output",
                         Flag::optional))
       .add(data_flags(table::Purpose::predict));
 }

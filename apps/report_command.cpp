@@ -28,8 +28,7 @@ table::Names outcomes(const mlp_model* model, const mlp_dataset* data) {
 
 Exit run(const Arguments& arguments) {
   const std::string path = arguments.text("--output");
-  guard_output(path, MLP_KIND_OTHER, file_flags(arguments),
-               {arguments.text("MODEL"), arguments.text("DATA"), arguments.text("--labels")});
+  guard_output(path, MLP_KIND_OTHER, file_flags(arguments), input_files(arguments));
   const client::Model model = load_model(arguments);
   table::Data data;
   if (arguments.has("DATA")) data = load_data(model.get(), arguments, table::Purpose::evaluate);

@@ -94,13 +94,16 @@ table::Data validation_rows(const Arguments& arguments, const mlp_model* model) 
   table::Request request = own_share(data_request(arguments));
   request.data = validation_data(arguments);
   request.labels = arguments.text("--validation-labels");
-  if (request.data.empty() && !request.labels.empty()) {
-    fail(MLP_ERROR_ARGUMENT, "--validation-labels needs --validation DATA");
+  request.derivatives = arguments.text("--validation-derivatives");
+  for (const char* flag : {"--validation-labels", "--validation-derivatives"}) {
+    if (request.data.empty() && arguments.has(flag))
+      fail(MLP_ERROR_ARGUMENT, "{} needs --validation DATA", flag);
   }
   if (request.data.empty()) return {};
   // The model remembers the columns that the other flags chose.
   request.target = request.features = request.ignore = request.categorical = request.weight =
-      request.missing = "";
+      request.missing = request.numeric = request.kept_dimensions = "";
+  request.more_data = request.derivative_columns = {};
   table::Data data = table::load_for(model, request, table::Purpose::evaluate);
   note_summary(data);
   return data;

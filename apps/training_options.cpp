@@ -34,6 +34,8 @@ std::vector<Flag> option_flags() {
     if (is_validation) {
       flags.push_back(
           {"--validation-labels", "DATA", "as --labels, for that", Flag::optional, flag.group});
+      flags.push_back({"--validation-derivatives", "DATA", "as --derivatives, for that",
+                       Flag::optional, flag.group});
     }
   }
   return flags;

@@ -87,13 +87,18 @@ std::string folded(std::string_view text) {
       .value_or(std::string(text));
 }
 
-std::vector<std::string> list_items(std::string_view list) {
-  std::vector<std::string> items;
-  while (!list.empty()) {
-    const std::string_view item = list.substr(0, list.find(','));
-    if (!trimmed(item).empty()) items.emplace_back(trimmed(item));
-    list.remove_prefix(std::min(item.size() + 1, list.size()));
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  for (std::size_t first = 0, end = 0; first <= text.size(); first = end + 1) {
+    end = std::min(text.find_first_of(separators, first), text.size());
+    parts.emplace_back(trimmed(text.substr(first, end - first)));
   }
+  return parts;
+}
+
+std::vector<std::string> list_items(std::string_view list, std::string_view separators) {
+  std::vector<std::string> items = split(list, separators);
+  std::erase(items, "");
   return items;
 }
 
@@ -142,6 +147,11 @@ std::optional<double> parse_number(std::string_view text, char mark) {
 std::optional<double> parse_number(std::string_view text) {
   const std::optional<double> value = parse_number(text, '.');
   return value ? value : parse_number(text, ',');
+}
+
+bool is_integer(std::string_view text) {
+  if (!skip(text, "-")) skip(text, "+");
+  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
 }
 
 char evident_mark(std::string_view text) {

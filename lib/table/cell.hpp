@@ -17,8 +17,10 @@ std::string lowered(std::string_view text);
 std::optional<std::string> composed(std::string_view text);
 // What is left of a word when letter case and the width of its letters do not count.
 std::string folded(std::string_view text);
-// The trimmed parts of a comma-separated list, without the empty ones.
-std::vector<std::string> list_items(std::string_view list);
+// The trimmed parts of `text` between any of `separators`.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+// The same without the empty ones.
+std::vector<std::string> list_items(std::string_view list, std::string_view separators = ",");
 // In quotes and cut short, for a message.
 std::string shown(std::string_view text);
 
@@ -27,6 +29,8 @@ std::string shown(std::string_view text);
 std::optional<double> parse_number(std::string_view text, char mark);
 // With either mark; where both fit, with the point.
 std::optional<double> parse_number(std::string_view text);
+// Whether `text` is digits, after any sign.
+bool is_integer(std::string_view text);
 // The only mark with which `text` is a number, or else 0.
 char evident_mark(std::string_view text);
 

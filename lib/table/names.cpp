@@ -1,6 +1,7 @@
 #include "table/names.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <unordered_map>
@@ -84,7 +85,8 @@ std::vector<Index> match_words(const Names& wanted, const Names& words) {
   }
   for (std::size_t at = 0; at < wanted.size(); ++at) {
     const std::optional<double> value = parse_number(wanted[at]);
-    if (indices[at] < 0 && value && by_value.contains(*value)) indices[at] = by_value[*value];
+    if (indices[at] < 0 && value && std::abs(*value) < kLeastInexact && by_value.contains(*value))
+      indices[at] = by_value[*value];
   }
   return indices;
 }
@@ -100,17 +102,20 @@ Names distinct_names(Names names) {
 
 bool is_unnamed(std::string_view name) { return name.starts_with("Unnamed: "); }
 
+bool is_ambiguous_id_name(std::string_view name) {
+  return is_one_of(lowered(name),
+                   {"no", "nr", "obs", "row", "serial", "sno", "sample", "record", "instant"});
+}
+
 bool is_named_like_id(std::string_view name) {
   const std::string lower = lowered(name);
   std::string letters = lower;
   std::erase_if(letters,
                 [](char byte) { return byte == ' ' || byte == '_' || byte == '.' || byte == '-'; });
-  if (is_one_of(letters, {"#",         "id",       "idx",     "index",    "no",     "nr",
-                          "obs",       "row",      "rowid",   "rowno",    "rownum", "rownames",
-                          "rownumber", "rowindex", "serial",  "serialno", "sno",    "slno",
-                          "srno",      "uid",      "uuid",    "idnumber", "sample", "sampleid",
-                          "record",    "recordid", "instant", "level0"}) ||
-      name == "...1") {
+  if (is_ambiguous_id_name(letters) || name == "...1" ||
+      is_one_of(letters, {"#", "id", "idx", "index", "rowid", "rowno", "rownum", "rownames",
+                          "rownumber", "rowindex", "serialno", "slno", "srno", "uid", "uuid",
+                          "idnumber", "sampleid", "recordid", "level0"})) {
     return true;
   }
   // As a word of its own: user_id and PassengerId, but not acid, grid or GRID.
@@ -164,6 +169,12 @@ std::string listed(const Names& names) {
     if (!text.empty() && text.size() + name.size() > kRoom) return text + ", ...";
     text += (text.empty() ? "" : ", ") + (name.size() > kRoom ? shown(name) : name);
   }
+  return text;
+}
+
+std::string joined(const Names& names, std::string_view separator) {
+  std::string text;
+  for (const std::string& name : names) (text += &name == names.data() ? "" : separator) += name;
   return text;
 }
 

@@ -23,6 +23,8 @@ Names distinct_names(Names names);
 
 bool is_unnamed(std::string_view name);
 bool is_named_like_id(std::string_view name);
+// Those of them that quantities have too: NO, obs, sample.
+bool is_ambiguous_id_name(std::string_view name);
 // Names that row numbers often have, but quantities too: X, V1, Case, patientid.
 bool may_name_row_numbers(const Names& names, Index column);
 // The columns that are named as targets often are.
@@ -30,6 +32,8 @@ std::vector<Index> named_like_targets(const Names& names);
 
 // The first few, separated by commas.
 std::string listed(const Names& names);
+// All of them.
+std::string joined(const Names& names, std::string_view separator);
 // "1 row", "2 rows"
 std::string counted(Index count, std::string_view noun);
 

@@ -1,10 +1,9 @@
 #include "table/source.hpp"
 
+#include <algorithm>
 #include <charconv>
-#include <filesystem>
 
 #include "table/fail.hpp"
-#include "table/load.hpp"
 
 namespace mlp::table {
 namespace {
@@ -57,20 +56,38 @@ bool Source::is_named_like_id(Index position) const {
          (is_unnamed(names[position]) || table::is_named_like_id(names[position]));
 }
 
-std::vector<Index> Source::select(const std::string& list, std::string_view flag) const {
+Positions Source::find(const Names& wanted) const {
+  Positions positions = match_names(wanted, names);
+  for (std::size_t at = 0; grid && at < wanted.size(); ++at) {
+    if (positions[at] >= 0 && names[positions[at]] != wanted[at]) positions[at] = -1;
+  }
+  return positions;
+}
+
+Positions Source::expand(const std::string& item) const {
+  if (const Index named = find({item})[0]; named >= 0) return {named};
+  if (!grid) return parse_range(item, width());
+  Positions positions;
+  for (Index position = 0; position < width(); ++position) {
+    if (names[position].starts_with(item + "[")) positions.push_back(position);
+  }
+  return positions;
+}
+
+Positions Source::select(const std::string& list, std::string_view flag) const {
   if (list.empty()) return {};
   // A name may have commas of its own.
-  const Names items = match_names({list}, names)[0] >= 0 ? Names{list} : list_items(list);
-  const std::vector<Index> named = match_names(items, names);
+  const Names items = find({list})[0] >= 0 ? Names{list} : list_items(list);
+  const Positions named = find(items);
   if (items.empty()) fail(MLP_ERROR_ARGUMENT, "{} names no column", flag);
   std::vector<Index> positions;
   std::vector<bool> taken(width());
   for (std::size_t item = 0; item < items.size(); ++item) {
     const std::vector<Index> found =
-        named[item] >= 0 ? std::vector{named[item]} : parse_range(items[item], width());
+        named[item] >= 0 ? std::vector{named[item]} : expand(items[item]);
     if (found.empty()) {
-      fail(MLP_ERROR_ARGUMENT, "{}: {} has no column {}; its {} {}", flag, path, shown(items[item]),
-           counted(width(), "column"),
+      fail(MLP_ERROR_ARGUMENT, "{}: {} has no {} {}; its {} {}", flag, path,
+           grid ? "variable" : "column", shown(items[item]), counted(width(), "column"),
            names.empty() ? "have no names, and count from 1" : "are " + listed(names));
     }
     for (const Index position : found) {
@@ -81,35 +98,39 @@ std::vector<Index> Source::select(const std::string& list, std::string_view flag
   return positions;
 }
 
-std::string file_of(const std::string& data) {
-  if (data == "-") return "/dev/stdin";
-  std::error_code absent;
-  if (std::filesystem::exists(data, absent)) return data;
-  // Both the file's name and the array's may have colons of their own.
-  for (auto colon = data.rfind(':'); colon != std::string::npos && colon > 0;
-       colon = data.rfind(':', colon - 1)) {
-    if (std::filesystem::exists(data.substr(0, colon), absent)) return data.substr(0, colon);
+void set_uses(const Positions& positions, Use use, std::vector<Use>& uses) {
+  for (const Index position : positions) {
+    uses[position] = use;
+    ++use.order;
   }
-  return data.substr(0, data.find(":/"));
 }
 
-std::unique_ptr<Source> open_source(const std::string& data, const SourceOptions& options) {
-  const std::string file = file_of(data);
-  const bool names_array = data != file && data != "-";
-  mlp_file_kind kind = MLP_KIND_OTHER;
-  client::check(mlp_file_identify(file.c_str(), &kind));
-  if (names_array) return open_hdf5(file, data.substr(file.size() + 1), options);
-  if (kind == MLP_KIND_MODEL) fail(MLP_ERROR_ARGUMENT, "{} is a model, not data", file);
-  if (kind != MLP_KIND_OTHER) return open_hdf5(file, "", options);
+void ColumnProfile::set_quartiles(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return;
+  std::sort(values.begin(), values.end());
+  lower_quartile = values[values.size() / 4];
+  upper_quartile = values[values.size() - 1 - values.size() / 4];
+}
 
-  ByteStream bytes(file);
-  const std::string_view start = bytes.peek(4);
-  if (start == "\x89HDF") {
-    fail(MLP_ERROR_FORMAT, "{} is HDF5, which cannot be read from a pipe or gzipped", file);
-  }
-  if (options.format.encoding.empty() && looks_like_idx(start))
-    return open_idx(std::move(bytes), options);
-  return open_text(std::move(bytes), options);
+SourceOptions source_options(const Request& request) {
+  SourceOptions options;
+  options.format = request.format;
+  options.gaps = {request.missing, request.not_missing};
+  options.allow_external = request.allow_external;
+  options.wants_variables = !request.features.empty();
+  options.more_files = request.more_data;
+  options.kept_dimensions = list_items(request.kept_dimensions);
+  // An array of derivatives has a row for every point.
+  options.drops_rows_without_target = request.derivatives.empty();
+  options.spool_folder = request.spool_folder;
+  return options;
+}
+
+std::string shape_text(const std::vector<Index>& shape) {
+  std::string text;
+  for (const Index extent : shape) text += (text.empty() ? "" : " x ") + std::to_string(extent);
+  return shape.empty() ? "one value" : text;
 }
 
 }  // namespace mlp::table
