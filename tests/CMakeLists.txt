@@ -28,7 +28,7 @@ mlp_add_tests(io mlp_objects)
 
 if(MLP_BUILD_TOOL)
   find_package(ZLIB REQUIRED)
-  mlp_add_tests(table mlp_table ZLIB::ZLIB hdf5::hdf5)
+  mlp_add_tests(table mlp_table ZLIB::ZLIB hdf5::hdf5 ${MLP_ZIP_LIBRARY})
   mlp_add_tests(cli mlp::mlp)
   mlp_use_tool(cli)
   mlp_add_tests(exchange mlp_exchange mlp_report)

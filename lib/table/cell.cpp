@@ -8,6 +8,9 @@
 #include <cmath>
 #include <memory>
 
+#include "table/fail.hpp"
+#include "table/limits.hpp"
+
 namespace mlp::table {
 namespace {
 
@@ -80,6 +83,14 @@ std::string lowered(std::string_view text) {
 
 std::optional<std::string> composed(std::string_view text) {
   return text.find('\0') == std::string_view::npos ? normalised(text, 0) : std::nullopt;
+}
+
+std::string checked_word(std::string_view text, std::string_view place) {
+  if (std::ssize(text) > kMaxWordBytes)
+    fail(MLP_ERROR_LIMIT, "{}: a text is longer than the limit of {} bytes", place, kMaxWordBytes);
+  if (std::optional<std::string> word = composed(text)) return *word;
+  fail(MLP_ERROR_FORMAT,
+       "{} is not UTF-8 text. For a table, name the encoding, as in --encoding CP1252", place);
 }
 
 std::string folded(std::string_view text) {

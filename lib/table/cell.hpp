@@ -15,6 +15,8 @@ std::string lowered(std::string_view text);
 // In Unicode's composed form, so that é is one word however it was typed. Nothing unless `text` is
 // UTF-8 without a NUL.
 std::optional<std::string> composed(std::string_view text);
+// The same for a name, a label or a category. Throws, naming `place`, unless it may be one.
+std::string checked_word(std::string_view text, std::string_view place);
 // What is left of a word when letter case and the width of its letters do not count.
 std::string folded(std::string_view text);
 // The trimmed parts of `text` between any of `separators`.

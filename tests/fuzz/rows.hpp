@@ -1,4 +1,4 @@
-// What the table and IDX fuzzers share.
+// What the table, IDX and .npy fuzzers share.
 #pragma once
 
 #include <sys/mman.h>
@@ -56,6 +56,18 @@ inline void load_twice(const mlp::table::Request& request) {
   } catch (const client::Error& error) {
     if (error.status() == MLP_ERROR_INTERNAL) std::abort();
   }
+}
+
+// The low five bits of `flags` each choose one.
+inline void load_array(std::string_view bytes, unsigned flags) {
+  mlp::table::Request request;
+  request.data = file_with(bytes);
+  if ((flags & 1U) != 0) request.labels = request.data;
+  if ((flags & 2U) != 0) request.target = "1";
+  if ((flags & 4U) != 0) request.missing = "0";
+  if ((flags & 8U) != 0) request.categorical = "2";
+  if ((flags & 16U) != 0) request.task = "classification";
+  load_twice(request);
 }
 
 }  // namespace fuzz

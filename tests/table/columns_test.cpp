@@ -49,6 +49,28 @@ TEST_F(Reading, RowNumbersAreLeftOutButTimeStepsStay) {
   EXPECT_EQ(columns("id", counting), 2);
 }
 
+TEST_F(Reading, AMeasurementNamedLikeARowNumberStays) {
+  for (const std::string name : {"NO", "No", "obs", "sample"}) {
+    const auto table = [&](int step) {
+      return name + ",v,y\n" + lines(30, [&](int row) {
+               return to_string((row * 7 % 30 + 1) * step) + ",2,0.5" + to_string(row);
+             });
+    };
+    EXPECT_EQ(load(table(29)).columns, (Names{name, "v"}));
+    EXPECT_EQ(load(table(1)).columns, Names{"v"});
+  }
+}
+
+TEST_F(Reading, LabelsTooLongForADoubleStayApart) {
+  const Names labels{"9007199254740992", "9007199254740993", "9007199254740994"};
+  EXPECT_EQ(load(lines(6, [&](int row) { return "0.5," + labels[row / 2]; })).classes, labels);
+  const std::string late = lines(
+      3000, [&](int row) { return "0.5," + (row < 2500 ? to_string(row % 2) : labels[row % 3]); });
+  EXPECT_THAT(refusal(late), HasSubstr("--task classification"));
+  request.task = "classification";
+  EXPECT_EQ(load(late).classes.size(), 5);
+}
+
 TEST_F(Reading, FlagsChooseColumnsByNameNumberAndRange) {
   const std::string text = "a,\"b, c\",d,note,w\n1,2,0.5,x,3\n4,5,1.5,\xFF,0.25\n";
   request.target = " D";
@@ -206,8 +228,7 @@ TEST_F(Reading, LabelsThatOnlyLookLikeNumbersOrGaps) {
 class ForModel : public Reading {
  protected:
   void train_on(const std::string& text) {
-    model = mlp::client::make<mlp::client::Model>(mlp_model_create_for,
-                                                  load(text).data.dataset.get(), nullptr);
+    model = support::trained_on(load(text).data);
     request = {};
   }
   Loaded load_for(const std::string& text, Purpose purpose = Purpose::predict) {
@@ -293,8 +314,8 @@ TEST_F(ForModel, AModelWithoutASchemaTakesColumnsInOrder) {
 
 TEST_F(ForModel, NamesInATitleOrACommentStillCount) {
   train_on("a,b,y\n1,2,0.5\n3,4,1.5\n");
-  for (const char* text : {"b,a,y\n8,7\n", "# b a\n# cm cm\n8 7\n", "# b a\n# ---\n8 7\n",
-                           "# b,a\n8 7\n", "% b a\n8 7\n", "# columns: b a\n# made today\n8,7\n"}) {
+  for (const char* text : {"# b a\n# cm cm\n8 7\n", "# b a\n# ---\n8 7\n", "# b,a\n8 7\n",
+                           "% b a\n8 7\n", "# columns: b a\n# made today\n8,7\n"}) {
     EXPECT_EQ(load_for(text).x, (Numbers{7, 8})) << text;
   }
   EXPECT_THAT(refusal_for("# first b then a\n8 7\n"), HasSubstr("--skip 1"));
@@ -310,10 +331,38 @@ TEST_F(ForModel, AnIndexWithoutANameShiftsNoFeature) {
   EXPECT_THAT(refusal_for(indexed(5)), HasSubstr("--features 1-2 or --features 2-3"));
   train_on("a,b,y\n1.5,2,cat\n3,4,dog\n");
   EXPECT_EQ(load_for("73,7.5,8\n5,7,8\n18,7,8\n").x[0], 7.5);
-  EXPECT_THAT(refusal_for("73,7.5,8\n"), HasSubstr("--features"));
+  EXPECT_THAT(refusal_for("73,2,3\n"), HasSubstr("--features 2-3"));
   EXPECT_EQ(load_for("73,7.5,?\n").x, (Numbers{73, 7.5}));
   train_on("step,b,y\n0,2,0.5\n1,4,1.5\n");
   EXPECT_EQ(load_for(indexed(30)).x[0], 0);
+}
+
+TEST_F(ForModel, TheTrainingRangesShowColumnsOutOfPlace) {
+  const auto row = [](int at) {
+    return to_string(20 + at % 50) + "," + to_string(1 + at % 2) + ",0." + to_string(at % 9);
+  };
+  train_on("age,sex,dose,y\n" +
+           lines(200, [&](int at) { return row(at) + ",0.5" + to_string(at); }));
+  // pandas writes the index of a sample, and the target is gone, so the width is the same.
+  const std::string sample =
+      lines(50, [&](int at) { return to_string(at * 37 % 200) + "," + row(at); });
+  EXPECT_THAT(refusal_for(sample), HasSubstr("--features 2-4 fits"));
+  EXPECT_THAT(refusal_for("1,45,0.5\n"), HasSubstr("out of place"));
+  EXPECT_EQ(load_for("95,1,0.5\n").x, (Numbers{95, 1, 0.5}));
+  request.features = "2-4";
+  EXPECT_EQ(load_for(sample).x[3], 21);
+}
+
+TEST_F(ForModel, AFileIsReadAsTheTrainingFileWas) {
+  train_on("0.4,2.5,5.5\n2.3,0.8,3.8\n");
+  EXPECT_EQ(load_for("0,1\n0.5,1\n1,1\n1.5,1.5\n").x.size(), 8);
+  EXPECT_EQ(load_for("0,1\n0.5,1.5\n").x.size(), 4);
+  request.format.comments = false;
+  request.categorical = "ticket";
+  request.numeric = "re";
+  const std::string text = "ticket,re,y\n7,1E3,0.5\n#2,1E3,1.5\n9,1E4,2.5\n";
+  train_on(text);
+  EXPECT_EQ(load_for(text).x, (Numbers{1, 1000, 0, 1000, 2, 10000}));
 }
 
 TEST_F(ForModel, TheDecimalMarkIsRemembered) {
@@ -328,7 +377,7 @@ TEST_F(ForModel, NoRowToPredictIsLost) {
   train_on("a,b,y\n1,2,0.5\n3,4,1.5\n");
   EXPECT_EQ(load_for("id,a,b\n#1,1,2\n#2,3,4\n3,5,6\n").x, (Numbers{1, 2, 3, 4, 5, 6}));
   EXPECT_EQ(load_for(",\n1,2\n").x, (Numbers{kGap, kGap, 1, 2}));
-  EXPECT_THAT(load_for("a,b\n1,2\n#3,4\n5,6\n").summary, HasSubstr("1 comment"));
+  EXPECT_THAT(load_for("a,b\n1,2\n#3.5,4\n5,6\n").summary, HasSubstr("1 comment"));
   train_on("a,y\n1,0.5\n3,1.5\n");
   EXPECT_EQ(load_for("a\n1\n\n2\n\n").x, (Numbers{1, kGap, 2}));
 }

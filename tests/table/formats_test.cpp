@@ -43,6 +43,13 @@ TEST_F(Reading, EveryWayOfSavingATableGivesTheSameRows) {
     "My little table\na b kind\n1.5 -2 red\n1000 0.25 \"dark blue\"\n3 4 red\n",
     "a,b,kind\n1.5,-2,red\n\uFEFFa,b,kind\n1000,0.25,dark blue\n3,4,red\n",
     "\"a\" \"b\" \"kind\"\n\"1\" 1.5 -2 \"red\"\n\"2\" 1000 0.25 \"dark blue\"\n\"3\" 3 4 \"red\"\n",
+    "a b kind\n--- --- ----\n1.5 -2 red\n1000 0.25 \"dark blue\"\n3 4 red\n",
+    "=====\na,b,kind\n--,--,--\n1.5,-2,red\n1000,0.25,dark blue\n3,4,red\n",
+    "#a,b,kind\n1.5,-2,red\n1000,0.25,dark blue\n3,4,red\n",
+    "#! FIELDS a b kind\n#! SET min_a -pi\n1.5 -2 red\n1000 0.25 \"dark blue\"\n3 4 red\n",
+    "VARIABLES = a b kind\nZONE I=3 F=POINT\n1.5 -2 red\n1000 0.25 \"dark blue\"\n3 4 red\n",
+    "TITLE=\"t\"\nVARIABLES=\"a\", \"b\"\n\"kind\"\nZONE T=\"z\", I=3\n DATAPACKING=POINT\n1.5 -2 red\n1000 0.25 \"dark blue\"\n3 4 red\n",
+    "% c\n@relation r\n@attribute a real\n@ATTRIBUTE 'b' real\n@attribute kind {red,blue}\n\n@data\n1.5,-2,red\n% it's\n1000,0.25,dark blue\n3,4,red\n%\n",
     ",a,b,kind\n0,1.5,-2,red\n1,1000,0.25,dark blue\n2,3,4,red\n"};
   // clang-format on
   for (const std::string& text : texts) {
@@ -115,6 +122,73 @@ TEST_F(Reading, RowsMayBeginWithAHash) {
   EXPECT_EQ(load("#,v,y\n1,5,a\n2,6,b\n").columns, Names{"v"});
 }
 
+TEST_F(Reading, AHashBeforeAWholeNumberMayBeARow) {
+  const std::string text = "ticket,y\n7,0.5\n#2,1.5\n9,2.5\n";
+  EXPECT_THAT(refusal(text), HasSubstr("--comments yes or --comments no --categorical 'ticket'"));
+  request.format.comments = true;
+  EXPECT_EQ(load(text).y, (Numbers{0.5, 2.5}));
+  request.format.comments = false;
+  request.categorical = "ticket";
+  EXPECT_EQ(load(text).y, (Numbers{0.5, 1.5, 2.5}));
+}
+
+TEST_F(Reading, CodesThatFortranWouldReadAreQuestioned) {
+  for (const char* text :
+       {"c,y\n2D3,0.5\n1E2,1.5\n2D3,2.5\n", "c,y\n0.5-100,0.5\n1.5-200,1.5\n0.5-100,2.5\n"}) {
+    EXPECT_THAT(refusal(text), HasSubstr("--categorical 'c' or --numeric 'c'"));
+  }
+  EXPECT_EQ(load("c,y\n1e3,0.5\n1e3,1.5\n").x, (Numbers{1000, 1000}));
+  EXPECT_EQ(load("c,y\n0.12345-100,0.5\n0.12345-100,1.5\n").x[0], 0.12345e-100);
+  request.numeric = "c";
+  EXPECT_EQ(load("c,y\n2D3,0.5\n2D3,1.5\n").x, (Numbers{2000, 2000}));
+}
+
+TEST_F(Reading, AFieldOverSeveralLinesIsPointedOut) {
+  EXPECT_THAT(load("a,note,y\n1,ok,0.5\n2,\"wet,1\n3,ok,2\n4,8\",2.5\n").summary,
+              HasSubstr("spans lines 3 to 5"));
+}
+
+TEST_F(Reading, TheFlagThatAnErrorOffersWorks) {
+  for (const int count : {3, 30'000}) {
+    const std::string rows = lines(
+        count, [](int row) { return std::to_string(row % 7) + ".5,2,0.5" + std::to_string(row); });
+    for (const std::string footer : {"Total,1,2\n\nSource: us", "End of run\n12 s\nBye\n"}) {
+      request.format = {};
+      EXPECT_THAT(refusal("a,b,y\n" + rows + footer), HasSubstr("--skip-footer 3"));
+      request.format.footer_lines = 3;
+      EXPECT_EQ(load("a,b,y\n" + rows + footer).y.size(), count);
+    }
+    request.format = {};
+    EXPECT_THAT(refusal(rows + "1,2\n" + rows), testing::Not(HasSubstr("--skip")));
+    EXPECT_THAT(refusal("7\n1,2\n" + rows), HasSubstr("--skip 2"));
+    request.format.skip_lines = 2;
+    EXPECT_EQ(load("7\n1,2\n" + rows).y.size(), count);
+  }
+}
+
+TEST_F(Reading, FormatsThatAreNotReadAreNamed) {
+  const std::pair<std::string, std::string> files[]{
+      {"PAR1\x15\x04\x15\0\0\0\0\0"s, "Parquet"},
+      {"MATLAB 5.0 MAT-file, Platform: posix", "-v7.3"},
+      {"\0\0\0\0\3\0\0\0\2\0\0\0\0\0\0\0\2\0\0\0x\0"s, "binary data"},
+      {"+1 1:0.5 2:1\n-1 1:0.2 7:-1\n", "LIBSVM"},
+      {"2 3 3\n1 2 3\n4 5 6\n7 8 9\n1 2 3\n", "--target 4-6"},
+      {"2 2 1\n0 1\n1\n1 1\n0\n", "FANN"},
+      {"VARIABLES = X U\nZONE I=2, DATAPACKING=BLOCK\n1 2\n3 4\n", "Tecplot data in blocks"},
+      {"VARIABLES = X U\nZONE I=2\n1 2\n3 4\n", "F=POINT"},
+      {"ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\n", "LAMMPS"},
+      {"\x08\x07\x12\x07pytorch", "mlp import"}};
+  for (const auto& [bytes, words] : files) {
+    EXPECT_THAT(refusal(bytes),
+                AllOf(HasSubstr(words), testing::Not(testing::ContainsRegex("--skip|--encoding"))));
+  }
+  EXPECT_EQ(load("5 3 3\n1 2 0.5\n4 5 1.5\n").y.size(), 3);
+  EXPECT_EQ(load("1 12:30\n2 13:45\n").labels.size(), 2);
+  const Loaded grace = load("# made by gmx\n@ title \"E\"\n@TYPE xy\n0.5 1.5\n1.5 2.5\n");
+  EXPECT_EQ(grace.columns, Names{});
+  EXPECT_EQ(grace.y, (Numbers{1.5, 2.5}));
+}
+
 TEST_F(Reading, AmbiguousThousandsNeedAFlag) {
   const std::string text = "v;y\n1,234;a\n950;b\n";
   EXPECT_THAT(refusal(text), AllOf(HasSubstr("line 2, column 1"), HasSubstr("--decimal")));
@@ -147,6 +221,10 @@ TEST_F(Reading, NumbersMayNameTheColumns) {
     return std::to_string(row) + "," + std::to_string(row + 1) + "," + std::to_string(row + 2);
   });
   EXPECT_EQ(load(windows).y.size(), 30);
+  const auto tabulated = [](int row) {
+    return std::to_string(row + 0.5) + "," + std::to_string(std::exp(row + 0.5));
+  };
+  EXPECT_THAT(refusal("0,1\n" + lines(15, tabulated)), HasSubstr("--header no"));
 }
 
 TEST_F(Reading, OddRowsOfDataAreNoHeader) {
@@ -303,6 +381,8 @@ TEST_F(Reading, Hdf5Arrays) {
   add("row", {1, 3}, H5T_NATIVE_INT, std::array{1, -1, 1}.data());
   add("hot", {3, 2}, H5T_NATIVE_INT, std::array{1, 0, 0, 1, 0, 1}.data());
   add("words", {3}, text, "cat\0dog\0cat"s.c_str());
+  add("long", {4}, H5T_NATIVE_INT64,
+      std::array{(1L << 53) + 1, 1L << 53, (1L << 53) + 1, 1L << 53}.data());
   H5Tclose(text);
   H5Fclose(file);
   const auto read = [&](const std::string& data, const std::string& labels) {
@@ -319,6 +399,7 @@ TEST_F(Reading, Hdf5Arrays) {
   EXPECT_EQ(read(":/x", ":/hot").labels, (Names{"0", "1", "1"}));
   EXPECT_THAT(error_of([&] { read("", ""); }),
               AllOf(HasSubstr("a:b.h5:/words"), HasSubstr("3 x 1 x 2")));
+  EXPECT_EQ(read(":/long", ":/long").classes, (Names{"9007199254740992", "9007199254740993"}));
   request.missing = "-9";
   const Loaded table = read(":/table", "");
   EXPECT_EQ(table.x, (Numbers{1, kGap, kGap, 5, 7, 8}));

@@ -52,6 +52,17 @@ struct Loaded {
   [[nodiscard]] const mlp_schema* schema() const { return mlp_dataset_schema(data.dataset.get()); }
 };
 
+// A model that has seen the rows once, and so knows their ranges.
+inline mlp::client::Model trained_on(const Data& data) {
+  using namespace mlp::client;
+  const Options settings =
+      options({{"hidden", "none"}, {"epochs", "1"}, {"validation", "0"}, {"threads", "1"}});
+  Model model = make<Model>(mlp_model_create_for, data.dataset.get(), settings.get());
+  check(mlp_trainer_fit(make<Trainer>(mlp_trainer_create, model.get(), nullptr).get(),
+                        data.dataset.get(), nullptr));
+  return model;
+}
+
 class Reading : public testing::Test, protected Scratch {
  protected:
   // Reads `bytes` as `request` says.

@@ -73,9 +73,7 @@ class ArraySource : public Source {
     });
     column.index = 0;
     column.words = dictionary.words();
-    for (const std::string& word : column.words) {
-      if (!composed(word)) fail(MLP_ERROR_FORMAT, "{} has text that is not UTF-8", path);
-    }
+    for (const std::string& word : column.words) checked_word(word, path);
   }
 
   void mark_gaps() {

@@ -110,13 +110,8 @@ bool by_stored_layout(const mlp_model* model, const StoredLayout& stored, const 
   };
   std::vector<Places> fitting = from(0);
   const Numbering numbering = numbering_of(stored, source);
-  const bool is_likely = numbering == Numbering::surely ||
-                         (numbering == Numbering::perhaps && source.profiled_rows > 2);
-  // Any distinct whole numbers are worth a question if nothing else makes sense.
-  const bool is_last_resort = !is_likely && source.profiles[0].whole_numbers &&
-                              source.profiles[0].all_different && fitting.size() == 1 &&
-                              is_unsuitable(fitting[0]);
-  if (is_likely || is_last_resort) {
+  if (numbering == Numbering::surely ||
+      (numbering == Numbering::perhaps && source.profiled_rows > 2)) {
     for (const Places& shifted : from(1)) {
       if (is_unsuitable(shifted)) continue;
       std::erase_if(fitting, [&](const Places& found) {
@@ -126,7 +121,7 @@ bool by_stored_layout(const mlp_model* model, const StoredLayout& stored, const 
       fitting.push_back(shifted);
     }
   }
-  if (fitting.size() > 1 && !is_last_resort) std::erase_if(fitting, is_unsuitable);
+  if (fitting.size() > 1) std::erase_if(fitting, is_unsuitable);
   if (fitting.size() > 1) {
     fail(MLP_ERROR_ARGUMENT,
          "{} has no names to go by, and its columns fit the training file's in two ways. "

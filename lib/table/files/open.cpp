@@ -4,7 +4,7 @@
 
 #include "table/arrays/arrays.hpp"
 #include "table/fail.hpp"
-#include "table/files/unsupported.hpp"
+#include "table/files/foreign.hpp"
 #include "table/grid/grid.hpp"
 #include "table/load.hpp"
 #include "table/text/layout.hpp"

@@ -149,8 +149,7 @@ double VariableReader::index_of(std::string_view word) {
   if (gaps_.has(word, false)) return NAN;
   const Index known = words_->size();
   const Index index = words_->index_of(word);
-  if (index == known && !composed(word))
-    fail(MLP_ERROR_FORMAT, "{} in {} has text that is not UTF-8", variable_.name, file_.path());
+  if (index == known) checked_word(word, variable_.name + " in " + file_.path());
   if (index == MLP_MAX_CATEGORIES) {
     fail(MLP_ERROR_LIMIT, "{} in {} has more than the limit of {} categories", variable_.name,
          file_.path(), index);

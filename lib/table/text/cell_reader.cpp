@@ -15,9 +15,10 @@ constexpr double kLargestRounded = 1e6;
 
 }  // namespace
 
-CellReader::CellReader(const File& file, Column column, Use use, Use::Kind seems, char mark)
+CellReader::CellReader(const std::string& path, const Gaps& gaps, Column column, Use use,
+                       Use::Kind seems, char mark)
     : mark_(mark),
-      details_(std::make_unique<Details>(Details{file, std::move(column), use, seems})) {
+      details_(std::make_unique<Details>(Details{path, gaps, std::move(column), use, seems})) {
   set_kind(use.kind == Use::either ? seems : use.kind);
 }
 
@@ -26,12 +27,12 @@ void CellReader::set_kind(Use::Kind kind) {
   it.kind = kind;
   const bool keeps_spellings =
       it.use.role == Use::target && it.column.spellings.size() < kMostSpellings;
-  plain_ = kind == Use::numbers && it.file.gaps.numbers().empty() && !keeps_spellings;
+  plain_ = kind == Use::numbers && it.gaps.numbers().empty() && !keeps_spellings;
 }
 
 std::string CellReader::place(Index line) const {
   const Column& column = details_->column;
-  return fmt::format("{}, line {}, column {}{}", details_->file.path, line, column.position + 1,
+  return fmt::format("{}, line {}, column {}{}", details_->path, line, column.position + 1,
                      column.name.empty() ? "" : " (" + shown(column.name) + ")");
 }
 
@@ -53,7 +54,7 @@ void CellReader::refuse_word(std::string_view cell, Index line) const {
 
 double CellReader::read_any(std::string_view cell, Index line) {
   Details& it = *details_;
-  if (it.file.gaps.has(cell, it.kind == Use::numbers)) {
+  if (it.gaps.has(cell, it.kind == Use::numbers)) {
     it.column.has_na = it.column.has_na || cell == "NA";
     return NAN;
   }
@@ -72,7 +73,7 @@ double CellReader::read_number(std::string_view cell, Index line) {
          "--decimal comma",
          place(line), shown(cell));
   }
-  const std::vector<double>& gaps = it.file.gaps.numbers();
+  const std::vector<double>& gaps = it.gaps.numbers();
   if (std::find(gaps.begin(), gaps.end(), *value) != gaps.end()) return NAN;
   if (it.use.role == Use::target && it.column.spellings.size() < kMostSpellings) {
     it.column.spellings.try_emplace(*value, cell);
@@ -84,17 +85,9 @@ double CellReader::read_number(std::string_view cell, Index line) {
 
 double CellReader::read_word(std::string_view cell, Index line) {
   Details& it = *details_;
-  if (std::ssize(cell) > kMaxWordBytes) {
-    fail(MLP_ERROR_LIMIT,
-         "{}: the text is longer than the limit of {} bytes; --ignore {} leaves it out",
-         place(line), kMaxWordBytes, shown(it.column.reference()));
-  }
   const Index index = it.dictionary.index_of(cell);
   if (index == std::ssize(it.counts)) {
-    if (!composed(cell)) {
-      fail(MLP_ERROR_FORMAT,
-           "{} is not UTF-8 text. Name the file's encoding, as in --encoding CP1252", place(line));
-    }
+    checked_word(cell, place(line));
     if (index == MLP_MAX_CATEGORIES) {
       fail(MLP_ERROR_LIMIT, "{}: more than the limit of {} categories; --ignore {} leaves them out",
            place(line), index, shown(it.column.reference()));

@@ -16,13 +16,9 @@ namespace mlp::table {
 // column's kind: a cell that does not fit is an error.
 class CellReader {
  public:
-  struct File {
-    std::string path;
-    Gaps gaps;
-  };
-
   // `seems` is the kind that the first rows suggest, and `mark` the decimal mark or 0.
-  CellReader(const File& file, Column column, Use use, Use::Kind seems, char mark);
+  CellReader(const std::string& path, const Gaps& gaps, Column column, Use use, Use::Kind seems,
+             char mark);
 
   double read(std::string_view cell, Index line) {
     double value = 0;
@@ -77,7 +73,8 @@ class CellReader {
   [[noreturn]] void refuse_word(std::string_view cell, Index line) const;
 
   struct Details {
-    const File& file;
+    const std::string& path;
+    const Gaps& gaps;
     Column column;
     Use use;
     Use::Kind seems;

@@ -40,8 +40,11 @@ std::vector<double> numbers_in(const SampleRow& row) {
 
 class HeaderFinder {
  public:
-  explicit HeaderFinder(const Sample& sample)
-      : sample_(sample), full_(sample.full_rows()), numeric_(sample.fields) {
+  HeaderFinder(const Sample& sample, bool is_promised)
+      : sample_(sample),
+        is_promised_(is_promised),
+        full_(sample.full_rows()),
+        numeric_(sample.fields) {
     // The later half is past any titles.
     for (const SampleRow* row : std::span(full_).subspan(full_.size() / 2)) {
       width = std::max(width, row->extent);
@@ -60,14 +63,14 @@ class HeaderFinder {
     for (const SampleRow& row : sample_.rows) {
       if (row.marked || !is_substantial(row) || is_rule(row)) continue;
       if (has_expected_names(row.cells, expected)) return &row;
-      if (!has_words_over_numbers(row) && row.size() == sample_.fields) break;
+      const bool has_words = has_words_over_numbers(row);
+      if (!has_words && row.size() == sample_.fields) break;
       // Between spaces a title can pass for names; elsewhere a second such row holds units.
-      const bool spaces = sample_.delimiter == ' ';
-      const std::size_t names = std::set(row.cells.begin(), row.cells.end()).size();
-      if (has_words_over_numbers(row) && !(spaces && is_prose(row.cells)) &&
-          (names > most || (names == most && spaces))) {
+      const std::set names(row.cells.begin(), row.cells.end());
+      const std::size_t count = row.extent > sample_.fields ? 1 : names.size();
+      if (has_words && !names.contains("=") && count + (sample_.delimiter == ' ' ? 1 : 0) > most) {
         best = &row;
-        most = names;
+        most = count;
       }
     }
     return best;
@@ -78,70 +81,55 @@ class HeaderFinder {
     const bool full = row.size() == sample_.fields;
     if (is_rule(row) || (row.marked && (!full || has_words_over_numbers(row)))) return true;
     if (sample_.delimiter == ' ' && has_words_over_numbers(row))
-      return !full || is_prose(row.cells);
+      return !full || std::count(row.cells.begin(), row.cells.end(), "=") > 0;
     if (full) return row.extent == 1 && width > 1 && row.holds[0] == Holds::word && !recurs(row, 0);
     return !is_substantial(row) && row.count(Holds::word) > row.count(Holds::number);
   }
-
-  // For a first row without words over numbers.
-  [[nodiscard]] Verdict judge(const SampleRow& row) const {
-    return std::max(judge_numbers(row), judge_words(row));
-  }
-
-  Index width = 0;  // without the separators at the ends of the rows
-
- private:
-  static constexpr std::size_t kFewRows = 10;
 
   // pandas names an array's columns 0, 1, 2, and spectra have wavelengths for names.
   [[nodiscard]] Verdict judge_numbers(const SampleRow& row) const {
     const std::vector<double> numbers = numbers_in(row);
     if (numbers.size() < 2 || full_.size() < 2) return Verdict::data;
-    const bool has_many_rows = full_.size() > kFewRows;
-    bool counts = numbers[0] == 0 || numbers[0] == 1;
+    const bool has_many_rows = full_.size() > 10;
+    bool counts = true;
     std::size_t unlike = 0;  // columns in which the rows below have nothing like the number
-    std::size_t far_out = 0;
     for (Index field = 0, seen = 0; field < std::min(row.size(), sample_.fields); ++field) {
       if (row.holds[field] != Holds::number) continue;
-      counts = counts && row.cells[field] == std::to_string((numbers[0] == 1 ? 1 : 0) + seen);
+      counts = counts && row.cells[field] == std::to_string(seen);
       const double number = numbers[seen++];
       double low = NAN;
       double high = NAN;
-      bool has_integers = false;
+      bool is_only_integer = is_integer(row.cells[field]);
       for (const SampleRow* other : full_) {
         if (other == &row) continue;
         low = std::fmin(low, other->number(field));
         high = std::fmax(high, other->number(field));
-        has_integers = has_integers || is_integer(other->cells[field]);
+        is_only_integer = is_only_integer && !is_integer(other->cells[field]);
       }
-      const bool is_far = has_many_rows && (number > 2 * high - low || number < 2 * low - high);
-      far_out += is_far ? 1 : 0;
-      unlike += !has_integers || is_far || (has_many_rows && number > high) ? 1 : 0;
+      const bool is_far = number > (counts ? high : 2 * high - low) || number < 2 * low - high;
+      unlike += is_only_integer || (is_far && has_many_rows) ? 1 : 0;
     }
     if (counts && (numbers.size() >= 10 || heads_an_index(row))) return Verdict::names;
-    if (counts && unlike >= (has_many_rows ? 1 : 3)) {
+    if (counts && unlike >= (has_many_rows ? 1 : 2)) {
       // A table of a function may well begin with 0,1: its first column goes on from there.
       std::vector<double> first_column;
       for (const SampleRow* other : full_) first_column.push_back(other->number(0));
-      return numbers[0] == 0 && !form_a_scale(first_column, false) ? Verdict::names
-                                                                   : Verdict::doubt;
+      const bool is_weak = form_a_scale(first_column, false) || (!has_many_rows && unlike == 2);
+      return is_weak ? Verdict::doubt : Verdict::names;
     }
-    if (counts && unlike == 2 && numbers[0] == 0) return Verdict::doubt;
     // A few numbers are often in order by chance, but seldom in equal steps.
-    const auto is_scale = [&](const SampleRow* other) {
-      return form_a_scale(numbers_in(*other), numbers.size() < 8);
+    const auto is_scale = [&](auto* it) {
+      return form_a_scale(numbers_in(*it), numbers.size() < 8);
     };
-    const bool is_only_scale = numbers.size() >= 4 && is_scale(&row) &&
-                               std::count_if(full_.begin(), full_.end(), is_scale) == 1;
-    return has_many_rows && form_a_scale(numbers, false) &&
-                   (2 * far_out > numbers.size() || is_only_scale)
-               ? Verdict::doubt
-               : Verdict::data;
+    const bool stands_out =
+        2 * unlike > numbers.size() ||
+        (numbers.size() > 3 && is_scale(&row) && std::ranges::count_if(full_, is_scale) == 1);
+    return has_many_rows && stands_out && form_a_scale(numbers, false) ? Verdict::doubt
+                                                                       : Verdict::data;
   }
 
   // Names over columns of recurring words never come again.
   [[nodiscard]] Verdict judge_words(const SampleRow& row) const {
-    if (row.count(Holds::number) == 0 && heads_an_index(row)) return Verdict::names;
     bool apart = full_.size() == 1 && !has_numbers_;
     for (Index field = 0; field < std::min(row.size(), sample_.fields); ++field) {
       if (numeric_[field] > 0 || row.holds[field] != Holds::word) continue;
@@ -152,31 +140,37 @@ class HeaderFinder {
       apart = apart || (words.size() > 1 &&
                         full_.size() > (has_numbers_ ? 10 * (words.size() - 1) : words.size()));
     }
+    if (row.count(Holds::number) == 0 && heads_an_index(row)) return Verdict::names;
     return !apart ? Verdict::data : (has_numbers_ ? Verdict::doubt : Verdict::names);
   }
 
+  Index width = 0;  // without the separators at the ends of the rows
+
+ private:
   [[nodiscard]] bool recurs(const SampleRow& row, Index field) const {
-    return std::any_of(full_.begin(), full_.end(),
-                       [&, word = composed(row.cells[field])](auto* other) {
-                         return other != &row && composed(other->cells[field]) == word;
-                       });
+    const auto word = composed(row.cells[field]);
+    const auto has_it = [&](auto* it) { return it != &row && composed(it->cells[field]) == word; };
+    return std::ranges::any_of(full_, has_it);
   }
 
   // Whether `row` begins with an empty cell over row numbers, as pandas and R write a header.
   [[nodiscard]] bool heads_an_index(const SampleRow& row) const {
     std::set<std::string_view> seen;
-    return row.cells[0].empty() && full_.size() > 2 &&
-           std::all_of(full_.begin(), full_.end(), [&](const SampleRow* other) {
-             return other == &row ||
-                    (is_integer(other->cells[0]) && seen.insert(other->cells[0]).second);
-           });
+    for (const SampleRow* other : full_) {
+      if (is_integer(other->cells[0])) seen.insert(other->cells[0]);
+    }
+    return row.cells[0].empty() && full_.size() > 2 && seen.size() + 1 == full_.size();
   }
 
-  // As wide as the table (R leaves out the name of the row names), and at least half filled.
+  // At least half filled, and as wide as the table: R leaves out the name of the row names. More
+  // words than that are a title between spaces or in a comment, and otherwise a name too many.
   [[nodiscard]] bool is_substantial(const SampleRow& row) const {
+    const bool may_be_wider = (sample_.delimiter != ' ' || is_promised_) &&
+                              row.count(Holds::number) == 0 &&
+                              row.cells[0].find_first_of("#%!/") != 0;
     const bool fits = row.size() == sample_.fields ||
                       (row.extent >= std::max<Index>(width - 1, std::min<Index>(width, 2)) &&
-                       row.extent <= sample_.fields);
+                       (row.extent <= sample_.fields || may_be_wider));
     return fits && 2 * std::count(row.cells.begin(), row.cells.end(), "") <= 2 * row.size() - width;
   }
 
@@ -192,6 +186,7 @@ class HeaderFinder {
   }
 
   const Sample& sample_;
+  bool is_promised_;
   SampleRows full_;
   std::vector<Index> numeric_;  // positive for a column of numbers
   bool has_numbers_ = false;
@@ -200,8 +195,8 @@ class HeaderFinder {
 }  // namespace
 
 Header find_header(const Sample& sample, Lines& lines, const SourceOptions& options) {
-  const HeaderFinder finder(sample);
   const std::optional<bool> given = options.format.header;
+  const HeaderFinder finder(sample, given == true);
   const Index skipped = options.format.skip_lines;
   const auto header_on = [&](const SampleRow* row) {
     Header header{{row->cells.begin(), row->cells.begin() + row->extent}, row->line, row->size()};
@@ -209,30 +204,20 @@ Header find_header(const Sample& sample, Lines& lines, const SourceOptions& opti
     header.last_line = (row != &sample.rows.back() && is_rule(row[1]) ? row + 1 : row)->last_line;
     return header;
   };
-  if (const SampleRow* names =
-          given == false ? nullptr : finder.row_of_names(options.expected_names))
-    return header_on(names);
+  const SampleRow* const names = finder.row_of_names(options.expected_names);
+  if (names != nullptr && given != false) return header_on(names);
 
   const SampleRow* first = sample.rows.data();
   while (first != &sample.rows.back() && finder.is_title(*first)) ++first;
-  Header header;
-  if (given != false) {
-    const Excerpt above(lines, std::max(skipped + 1, first->line - 200), first->line - 1);
-    header = header_in_comment(above, finder.width, options.expected_names);
-    // Between spaces any sentence has many fields; elsewhere they are names, if too many.
-    const SampleRow& title = first == sample.rows.data() ? *first : first[-1];
-    if (header.cells.empty() && &title != first && title.extent > finder.width &&
-        title.count(Holds::number) == 0 && title.cells[0].find_first_of("#%!/") != 0 &&
-        (sample.delimiter != ' ' || given == true)) {
-      header = {{title.cells.begin(), title.cells.begin() + title.extent}, title.line};
-    }
-  }
+  const Index top = std::max(skipped + 1, first->line - 200);
+  Header header = header_in_comment(lines.excerpt(top, first->line - 1), top, finder.width,
+                                    options.expected_names);
   // With no title above them, empty rows at the top are rows too.
-  header.last_line =
-      first == sample.rows.data() && header.cells.empty() ? skipped : first->line - 1;
+  const bool has_title = first != sample.rows.data() || !header.cells.empty();
+  header.last_line = has_title ? first->line - 1 : skipped;
   if (given == false || !header.cells.empty()) return header;
-
-  const Verdict verdict = given == true ? Verdict::names : finder.judge(*first);
+  if (given == true) return header_on(first);
+  const Verdict verdict = std::max(finder.judge_numbers(*first), finder.judge_words(*first));
   if (verdict == Verdict::doubt && options.usual.header != "no") {
     fail(MLP_ERROR_ARGUMENT,
          "{}, line {} is unlike the rows below it. Say whether it names the columns: --header yes "

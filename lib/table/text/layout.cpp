@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "table/fail.hpp"
-#include "table/files/unsupported.hpp"
-#include "table/text/header.hpp"
+#include "table/files/foreign.hpp"
 
 namespace mlp::table {
 namespace {
@@ -65,24 +64,12 @@ void name_columns(Layout& layout, const std::string& path) {
   } else if (count > width || (count < width && header.fields != layout.fields)) {
     fail(MLP_ERROR_DATA, "{}, line {} seems to name {}, but the rows have {}. Make them agree{}",
          path, header.line, counted(count, "column"), width,
-         layout.clean_skip == 0
+         layout.last_misfit > 0
              ? ""
-             : fmt::format(" or, if it is no header, pass over it with --skip {}",
-                           layout.clean_skip));
+             : fmt::format(" or, if it is no header, add --skip {}", header.line));
   }
-  for (const std::string& cell : header.cells) {
-    if (std::ssize(cell) > kMaxWordBytes) {
-      fail(MLP_ERROR_LIMIT, "{}, line {}: a name is longer than the limit of {} bytes", path,
-           header.line, kMaxWordBytes);
-    }
-    const std::optional<std::string> name = composed(cell);
-    if (!name) {
-      fail(MLP_ERROR_FORMAT,
-           "{}, line {} is not UTF-8 text. Name the file's encoding, as in --encoding CP1252", path,
-           header.line);
-    }
-    layout.names.push_back(*name);
-  }
+  const std::string place = fmt::format("{}, line {}", path, header.line);
+  for (const std::string& cell : header.cells) layout.names.push_back(checked_word(cell, place));
   layout.names.resize(width);
   layout.names = distinct_names(std::move(layout.names));
 }
@@ -96,24 +83,19 @@ void choose_marks(const SampleRows& rows, const SourceOptions& options, Layout& 
   std::set<char> in_file;
   std::vector<bool> doubtful;
   for (ColumnLayout& column : layout.columns) {
-    Index more_points = 0;
+    column.decimal_mark = given;
     std::set<char> seen;  // the marks, and 0 for a number without a point
     for (const SampleRow* row : rows) {
       const std::string& cell = row->cells[doubtful.size()];
       if (column.kind != Use::numbers || row->holds[doubtful.size()] != Holds::number) continue;
-      const char mark = evident_mark(cell);
-      more_points += mark == '.' ? 1 : (mark == ',' ? -1 : 0);
-      if (column.decimal_mark == 0) column.decimal_mark = mark;
+      if (column.decimal_mark == 0) column.decimal_mark = evident_mark(cell);
       seen.insert(cell.find('.') == cell.npos ? 0 : '.');
       if (cell.find(',') != cell.npos) seen.insert(',');
     }
-    if (more_points != 0) column.decimal_mark = more_points > 0 ? '.' : ',';
-    if (given != 0) column.decimal_mark = given;
     if (column.decimal_mark != 0) in_file.insert(column.decimal_mark);
-    doubtful.push_back(
-        seen.contains(',') ||
-        (layout.delimiter != ',' &&
-         (had_commas || (seen.contains(0) && (layout.delimiter == ';' || seen.size() == 1)))));
+    const bool may_group =
+        had_commas || (seen.contains(0) && (layout.delimiter == ';' || seen.size() == 1));
+    doubtful.push_back(seen.contains(',') || (layout.delimiter != ',' && may_group));
   }
   if (in_file.empty() && !options.usual.decimal_mark.empty() &&
       options.usual.delimiter == layout.dialect.delimiter) {
@@ -127,22 +109,13 @@ void choose_marks(const SampleRows& rows, const SourceOptions& options, Layout& 
   }
 }
 
-// The line above the first row from which on all fit; 0 unless those are most of the sample.
-Index clean_skip(const Sample& sample, Index first_row) {
-  Index first = std::ssize(sample.rows);
-  while (first > first_row && sample.rows[first - 1].size() == sample.fields) --first;
-  const bool helps = first < std::ssize(sample.rows) &&
-                     first - first_row <= std::min<Index>(20, std::ssize(sample.rows) - first);
-  return helps ? sample.rows[first].line - 1 : 0;
-}
-
 }  // namespace
 
 Layout propose_layout(Lines& lines, const SourceOptions& options) {
   const TextFormat& format = options.format;
-  const Excerpt top(lines, format.skip_lines + 1, format.skip_lines + kMaxLeadingLines / 10);
-  refuse_unsupported_text(top.path, top.lines, format);
-  const std::optional<Header> declared = declared_header(top);
+  const Names top = lines.excerpt(format.skip_lines + 1, format.skip_lines + 10'000);
+  refuse_unsupported_text(lines.path(), top, format);
+  const std::optional<Header> declared = declared_header(top, format.skip_lines + 1);
   const Sample sample = take_sample(lines, declared ? declared->last_line : format.skip_lines,
                                     declared ? declared->comment_mark : '#', options);
   Layout layout;
@@ -153,9 +126,10 @@ Layout propose_layout(Lines& lines, const SourceOptions& options) {
   const Index first_row = std::count_if(sample.rows.begin(), sample.rows.end(),
                                         [&](auto& row) { return row.line <= header.last_line; });
   if (first_row == std::ssize(sample.rows))
-    fail(MLP_ERROR_DATA, "{} has no rows below its header", top.path);
-  layout.first_line = sample.rows[first_row].line;
-  layout.clean_skip = clean_skip(sample, first_row);
+    fail(MLP_ERROR_DATA, "{} has no rows below its header", lines.path());
+  for (const SampleRow& row : std::span(sample.rows).subspan(first_row)) {
+    if (row.size() != sample.fields && !row.marked) layout.last_misfit = row.line;
+  }
 
   const SampleRows rows = sample.full_rows(first_row);
   layout.profiled_rows = std::ssize(rows);
@@ -163,7 +137,7 @@ Layout propose_layout(Lines& lines, const SourceOptions& options) {
   Index width = std::clamp<Index>(std::ssize(header.cells), 1, sample.fields);
   for (const SampleRow* row : rows) width = std::max(width, row->extent);
   for (Index position = 0; position < width; ++position) add_column(rows, position, layout);
-  name_columns(layout, top.path);
+  name_columns(layout, lines.path());
 
   static const std::map<char, std::string> kDelimiters{
       {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "spaces"}};

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "table/source.hpp"
-#include "table/text/preamble.hpp"
+#include "table/text/header.hpp"
 
 namespace mlp::table {
 
@@ -26,8 +26,7 @@ struct Layout {
   Dialect dialect;
   std::vector<ColumnProfile> profiles;
   Index profiled_rows = 0;
-  Index first_line = 0;  // of the rows
-  Index clean_skip = 0;  // a value of --skip below which all sampled rows fit, if one would help
+  Index last_misfit = 0;  // the last line of the sample that has another number of fields
 };
 
 Layout propose_layout(Lines& lines, const SourceOptions& options);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "table/cell.hpp"
 #include "table/fail.hpp"
 
 namespace mlp::table {
@@ -82,6 +83,15 @@ std::optional<std::string_view> Lines::next() {
   // On any line, since files get joined end to end.
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   return line;
+}
+
+std::vector<std::string> Lines::excerpt(Index first, Index last) {
+  rewind(first - 1);
+  std::vector<std::string> lines;
+  std::optional<std::string_view> line;
+  for (Index bytes = 0; bytes < (1 << 22) && number_ < last && (line = next());)
+    bytes += std::ssize(lines.emplace_back(trimmed(*line)));
+  return lines;
 }
 
 void Lines::rewind(Index skipped) {

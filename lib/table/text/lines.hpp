@@ -21,6 +21,8 @@ class Lines {
   [[nodiscard]] Index number() const { return number_; }
   [[nodiscard]] const std::string& path() const { return bytes_.path(); }
 
+  // The lines from `first` to `last`, trimmed, or their first few megabytes.
+  std::vector<std::string> excerpt(Index first, Index last);
   // Starts again after the first `skipped` lines.
   void rewind(Index skipped);
   void forget() { keeps_all_ = false; }

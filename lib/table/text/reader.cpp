@@ -43,7 +43,7 @@ class TextSource : public Source {
   TextSource(ByteStream bytes, const SourceOptions& options)
       : lines_(std::move(bytes), options.format),
         layout_(propose_layout(lines_, options)),
-        file_{lines_.path(), options.gaps},
+        gaps_(options.gaps),
         keeps_empty_rows_(options.keeps_empty_rows),
         footer_lines_(options.format.footer_lines) {
     path = lines_.path();
@@ -56,8 +56,8 @@ class TextSource : public Source {
                               dialect.decimal_mark == "comma" ? "decimal commas, " : "");
     description +=
         names.empty() ? "no header" : fmt::format("names on line {}", layout_.header.line);
-    if (names.empty() && layout_.first_line > 1)
-      description += fmt::format(", from line {}", layout_.first_line);
+    if (names.empty() && layout_.header.last_line > 0)
+      description += fmt::format(", from line {}", layout_.header.last_line + 1);
   }
 
   Columns read(const std::vector<Use>& uses) override {
@@ -106,8 +106,7 @@ class TextSource : public Source {
       }
     } catch (const client::Error& error) {
       if (error.status() != MLP_ERROR_DATA) throw;
-      fail(MLP_ERROR_DATA, "{}{}", error.what(),
-           rows == 0 ? advice_at_top(record) : advice_at_end(record));
+      fail(MLP_ERROR_DATA, "{}{}", error.what(), advice_for(record, rows == 0));
     }
     if (rows == 0) fail(MLP_ERROR_DATA, "{} has no rows below its header", path);
     if (comments > 0)
@@ -138,7 +137,7 @@ class TextSource : public Source {
     }
     if (use.kind == Use::either && use.role == Use::target && layout.long_labels)
       use.kind = Use::words;
-    return {file_, column(position), use, layout.kind, layout.decimal_mark};
+    return {path, gaps_, column(position), use, layout.kind, layout.decimal_mark};
   }
 
   [[nodiscard]] bool fits(const Record& record) const {
@@ -186,44 +185,33 @@ class TextSource : public Source {
          shown(record[0]));
   }
 
-  // For a first row that was refused.
-  [[nodiscard]] std::string advice_at_top(const Record& record) const {
-    if (!fits(record)) {
-      return names.empty() && layout_.clean_skip > 0
-                 ? fmt::format("; --skip {} starts below it", layout_.clean_skip)
-                 : "";
+  // A row that was refused may belong to a title, a header or a footer.
+  std::string advice_for(const Record& record, bool is_first) {
+    const Index line = record.line();
+    if (is_first && !fits(record)) {
+      const bool helps = names.empty() && layout_.last_misfit >= line &&
+                         layout_.last_misfit < line + std::min<Index>(profiled_rows, 20);
+      return helps ? fmt::format("; --skip {} starts below it", layout_.last_misfit) : "";
     }
-    if (names.empty()) return "; if the line names the columns, --header yes";
-    return fmt::format(
-        "; if the line names the columns, --skip {}; if it holds units, put # before it",
-        record.line() - 1);
-  }
-
-  // For a later one: it may begin a footer if the text soon ends, without another row.
-  std::string advice_at_end(Record& record) {
-    const Index first = record.line();
-    try {
-      while (record.next(first + 100)) {
-        bool is_row = fits(record) && !record.marked();
-        for (Index at = 0; is_row && at < width(); ++at) {
-          is_row = layout_.columns[at].kind != Use::numbers || parse_number(trimmed(record[at]));
-        }
-        if (is_row) return "";
-      }
-    } catch (const client::Error&) {  // a footer need not keep the rules of quoting
+    if (is_first && names.empty()) return "; if the line names the columns, --header yes";
+    if (is_first)
+      return fmt::format("; if it holds units, put # before it; if names, --skip {}", line - 1);
+    // A footer is short, and none of its lines has a row's numbers.
+    const Index numbers = std::ranges::count(layout_.columns, Use::numbers, &ColumnLayout::kind);
+    while (const std::optional<std::string_view> next = lines_.next()) {
+      const Names cells = list_items(*next, {&layout_.delimiter, 1});
+      const Index found =
+          std::ranges::count_if(cells, [](auto& cell) { return !!parse_number(cell); });
+      if (lines_.number() > line + 100 || (std::ssize(cells) == width() && found >= numbers))
+        return "";
     }
-    while (lines_.number() < first + 100) {
-      if (!lines_.next()) {
-        return fmt::format("; if a footer begins there, --skip-footer {}",
-                           lines_.number() - first + 1 + footer_lines_);
-      }
-    }
-    return "";
+    return fmt::format("; if a footer begins there, --skip-footer {}",
+                       lines_.number() - line + 1 + footer_lines_);
   }
 
   Lines lines_;
   Layout layout_;
-  CellReader::File file_;
+  Gaps gaps_;
   bool keeps_empty_rows_;
   Index footer_lines_;
 };

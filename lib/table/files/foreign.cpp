@@ -1,4 +1,4 @@
-#include "table/files/unsupported.hpp"
+#include "table/files/foreign.hpp"
 
 #include <algorithm>
 #include <array>
@@ -40,6 +40,14 @@ constexpr std::array<Signature, 12> kSignatures{{
     {"\xFD\x37zXZ", "packed with xz", kUnpack},
     {"\x28\xB5\x2F\xFD", "packed with zstd", kUnpack},
 }};
+
+// What lies between the quotes, if there are any, and otherwise between the `separators`.
+Names items_of(const std::string& text, char quote, std::string_view separators) {
+  const Names parts = split(text, {&quote, 1});
+  Names quoted;
+  for (std::size_t at = 1; at < parts.size(); at += 2) quoted.push_back(parts[at]);
+  return quoted.empty() ? list_items(text, separators) : quoted;
+}
 
 // Only to name the flag: two-byte text has a byte order mark, or a NUL in every other byte.
 const char* wide_encoding(std::string_view start) {
@@ -158,6 +166,41 @@ void refuse_unsupported_text(const std::string& path, const Names& lines,
            "In Python: x, y = sklearn.datasets.load_svmlight_file(FILE); numpy.save('rows.npy', "
            "numpy.c_[x.toarray(), y])");
   }
+}
+
+std::optional<Header> declared_header(const Names& lines, Index first_line) {
+  Header header;
+  bool lists_variables = false;
+  for (Index at = 0; at < std::ssize(lines); ++at) {
+    const std::string& line = lines[at];
+    const std::string key = lowered(line.substr(0, line.find_first_of(" \t=")));
+    const std::string rest(trimmed(std::string_view(line).substr(key.size())));
+    Names names;
+    if (key == "#!" && rest.starts_with("FIELDS ")) {
+      names = list_items(rest.substr(7), " \t");
+    } else if (key == "#!" && header.last_line > 0) {
+      header.last_line = first_line + at;
+    } else if (key == "@attribute" && !rest.empty()) {
+      names = items_of(rest, rest[0] == '"' || rest[0] == '\'' ? rest[0] : '\n', " \t");
+      names.resize(1);
+      header.comment_mark = '%';
+    } else if (key == "variables" && rest.starts_with('=')) {
+      names = items_of(rest.substr(1), '"', ", \t");
+      lists_variables = true;
+    } else if (lists_variables && line.starts_with('"') && header.line == first_line + at - 1) {
+      names = items_of(line, '"', "");
+    } else if (line.empty() || line.find_first_of("#%") == 0 || key == "@relation" ||
+               (key == "title" && rest.starts_with('='))) {
+      continue;
+    } else if (key != "@" && key != "@type" && key != "@data" &&
+               !(lists_variables && (key == "zone" || line.find('=') != std::string::npos))) {
+      break;
+    }
+    header.cells.insert(header.cells.end(), names.begin(), names.end());
+    header.last_line = first_line + at;
+    if (!names.empty()) header.line = header.last_line;
+  }
+  return header.last_line > 0 ? std::optional(header) : std::nullopt;
 }
 
 }  // namespace mlp::table
