@@ -70,6 +70,11 @@ void FileStorage::read(Index offset, std::span<std::byte> bytes) const {
 }
 
 void FileStorage::write(Index offset, std::span<const std::byte> bytes) {
+  // The disk starts on each finished stretch at once, so that little is left for the final flush.
+  constexpr Index kStretch = Index{16} << 20U;
+  if (const Index done = offset / kStretch;
+      done < (offset + std::ssize(bytes)) / kStretch && done > 0)
+    sync_file_range(file_.get(), (done - 1) * kStretch, kStretch, SYNC_FILE_RANGE_WRITE);
   while (!bytes.empty()) {
     const ssize_t count = pwrite(file_.get(), bytes.data(), bytes.size(), offset);
     if (count < 0 && errno == EINTR) continue;

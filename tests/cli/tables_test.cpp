@@ -48,7 +48,7 @@ TEST_F(Tables, PredictionsGoBackOnTheGrid) {
     EXPECT_EQ(scores.number("rows"), kept.empty() ? 10 : 4);
     EXPECT_LT(scores.number("rmse"), 1e-6);
   }
-  EXPECT_TRUE(fails("mlp predict m.h5 out_*.nc -o out_2.nc", 2, "would replace the input"));
+  EXPECT_TRUE(fails("mlp predict m.h5 out_*.nc -o out_2.nc --force", 2, "would replace the input"));
   EXPECT_TRUE(fails("mlp predict m.h5 out_1.nc -o out_2.nc", 2, "--force"));
   EXPECT_TRUE(fails("mlp info data/iris.csv data/iris.csv", 2, "Join tables with cat"));
 }

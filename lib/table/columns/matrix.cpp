@@ -22,6 +22,21 @@ bool are_floats(std::span<const double> values) {
   return differs == 0;
 }
 
+// Adds the NaNs among whole rows to the count of each column.
+template <class T>
+void add_gaps(const T* values, Index size, std::vector<Index>& gaps) {
+  if constexpr (std::is_floating_point_v<T>) {
+    // Several rows are counted side by side, so that the loop vectorises however narrow they are.
+    const Index stretch = std::ssize(gaps) * std::max<Index>(1, 256 / std::ssize(gaps));
+    std::vector<std::uint32_t> counts(stretch);
+    for (Index first = 0; first < size; first += stretch) {
+      for (Index at = 0, end = std::min(stretch, size - first); at < end; ++at)
+        counts[at] += std::isnan(values[first + at]) ? 1 : 0;
+    }
+    for (Index at = 0; at < stretch; ++at) gaps[at % gaps.size()] += counts[at];
+  }
+}
+
 }  // namespace
 
 mlp_type narrowest_type(std::span<const double> values) {
@@ -70,6 +85,7 @@ void Matrix::widen(mlp_type type) {
 
 void Matrix::append(std::span<const double> values) {
   if (values.empty()) return;
+  if (rows_ == 0 && !folder().empty()) gaps_.assign(columns_, 0);
   if (type_ == MLP_UINT8 || (type_ == MLP_FLOAT32 && !are_floats(values))) {
     if (const mlp_type needed = narrowest_type(values); needed > type_) widen(needed);
   }
@@ -78,6 +94,7 @@ void Matrix::append(std::span<const double> values) {
     own_.write<T>(rows_ * columns_, std::ssize(values), [&](T* to) {
       std::transform(values.begin(), values.end(), to,
                      [](double value) { return static_cast<T>(value); });
+      if (!gaps_.empty()) add_gaps(to, std::ssize(values), gaps_);
     });
   });
   rows_ += std::ssize(values) / columns_;
@@ -100,22 +117,14 @@ void Matrix::keep_rows(const std::vector<bool>& keep) {
     if (keep[row]) std::memmove(bytes + kept++ * row_bytes, bytes + row * row_bytes, row_bytes);
   }
   rows_ = kept;
+  gaps_.clear();
 }
 
 std::vector<Index> Matrix::count_gaps() const {
+  if (!gaps_.empty()) return gaps_;
   std::vector<Index> gaps(columns_);
-  if (type_ == MLP_UINT8) return gaps;
-  // Several rows are counted side by side, so that the loop vectorises however narrow they are.
-  const Index stretch = columns_ * std::max<Index>(1, 1024 / columns_);
-  std::vector<std::uint32_t> counts(stretch);
-  with_type(type_, [&]<class T>(T) {
-    for (Index first = 0, size = rows_ * columns_; first < size; first += stretch) {
-      const T* const values = static_cast<const T*>(data()) + first;
-      for (Index at = 0, end = std::min(stretch, size - first); at < end; ++at)
-        counts[at] += std::isnan(values[at]) ? 1 : 0;
-    }
-  });
-  for (Index at = 0; at < stretch; ++at) gaps[at % columns_] += counts[at];
+  with_type(type_,
+            [&]<class T>(T) { add_gaps(static_cast<const T*>(data()), rows_ * columns_, gaps); });
   return gaps;
 }
 

@@ -60,6 +60,8 @@ class Matrix {
   Index columns_;
   mlp_type type_ = MLP_UINT8;
   Buffer own_;
+  // Counted as rows come in, since a matrix in a file is slow to go through again; else empty.
+  std::vector<Index> gaps_;
   std::shared_ptr<const void> owner_;
   const void* borrowed_ = nullptr;
 };

@@ -71,8 +71,10 @@ bool is_libsvm(const Names& lines) {
       if (pair[0] == "qid") continue;
       const double index = is_integer(pair[0]) ? parse_number(pair[0]).value_or(-1) : -1;
       if (pair.size() != 2 || index <= last || !parse_number(pair[1], '.')) return false;
+      const bool has_minutes =
+          pair[1].size() == 2 && pair[1][0] >= '0' && pair[1] < "60" && is_integer(pair[1]);
+      has_other_than_times |= !has_minutes || (at == 2 && index <= 2);
       last = index;
-      has_other_than_times |= pair[1].size() != 2 || !is_integer(pair[1]) || pair[1][0] == '-';
     }
     if (!items.empty() && !parse_number(split(items[0], ",")[0])) return false;
   }
@@ -133,9 +135,9 @@ void refuse_unsupported_bytes(const std::string& path, std::string_view start,
     fail(MLP_ERROR_FORMAT, "{} is not UTF-8 text. Name its encoding: --encoding {}", path,
          encoding);
   }
-  const auto is_control = [](char byte) { return byte >= 0 && byte < '\t'; };
-  if (std::count_if(start.begin(), start.end(), is_control) * 12 >
-      std::max<Index>(std::ssize(start), 48)) {
+  const auto is_control = [](char byte) { return byte > 0 && byte < '\t'; };
+  if (std::count_if(start.begin(), start.end(), is_control) >= 3 ||
+      std::count(start.begin(), start.end(), '\0') * 8 > std::ssize(start)) {
     refuse(path, "binary data (such as a pickle, a Fortran record or MATLAB's version 4)",
            "Save its rows as CSV, .npy, HDF5 or NetCDF");
   }

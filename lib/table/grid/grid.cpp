@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <numeric>
+#include <utility>
 
 #include "table/fail.hpp"
 #include "table/grid/matching.hpp"
@@ -48,9 +50,8 @@ class Broadcast {
     const std::vector<Index> strides = strides_of(grid_, variable_.dimensions, own.count);
     if (is_transposed_)
       values_ += std::inner_product(strides.begin(), strides.end(), slab.start.begin(), Index{0});
-    if (counts_ == slab.count && !points_.empty()) return;
-    counts_ = slab.count;
-    points_ = offsets_of(slab.count, strides);
+    // Slabs differ only along their slowest dimension, so a smaller one has the first of these.
+    if (std::ssize(points_) < slab.size()) points_ = offsets_of(slab.count, strides);
     slices_ = offsets_of(whole(kept_).count, strides_of(kept_, variable_.dimensions, own.count));
   }
 
@@ -68,7 +69,6 @@ class Broadcast {
   VariableReader reader_;
   bool is_transposed_ = false;
   const double* values_ = nullptr;
-  std::vector<std::size_t> counts_;
   std::vector<Index> points_;
   std::vector<Index> slices_;
 };
@@ -86,11 +86,14 @@ Slab slab_at(const Dimensions& dimensions, Index first, Index most) {
   return slab;
 }
 
-bool has_infinity(std::span<const double> values) {
+// -1 if there is none.
+Index find_infinity(std::span<const double> values) {
+  const auto is_infinite = [](double value) {
+    return std::abs(value) > std::numeric_limits<double>::max();
+  };
   double found = 0;  // GCC vectorises this with a double, and not with a bool
-  for (const double value : values)
-    found = std::abs(value) > std::numeric_limits<double>::max() ? 1 : found;
-  return found != 0;
+  for (const double value : values) found = is_infinite(value) ? 1 : found;
+  return found == 0 ? -1 : std::find_if(values.begin(), values.end(), is_infinite) - values.begin();
 }
 
 class GridSource : public Source {
@@ -163,6 +166,9 @@ class GridSource : public Source {
   struct Group {
     Positions positions;
     std::shared_ptr<Matrix> matrix;
+    std::vector<double> cells;  // of the slab that is being gathered
+    Index filled = 0;
+    std::vector<double> stored;  // of the one before it
   };
 
   void add_columns(const Variable& variable) {
@@ -218,43 +224,58 @@ class GridSource : public Source {
     const Index slab_rows = std::clamp<Index>((1 << 21) / columns, 1, 1 << 15);
     const Index run_rows = std::max<Index>(8, (1 << 15) / columns);
     std::vector<Index> points;
+    std::future<void> storing;
     for (Index first = 0, all = whole(dimensions).size(); first < all;) {
       const Slab slab = slab_at(dimensions, first, slab_rows);
       for (auto& [variable, broadcast] : broadcasts) broadcast.move_to(slab);
       for (Index run = 0, size = slab.size(); run < size; run += run_rows) {
         points.resize(std::min(run_rows, size - run));
         std::iota(points.begin(), points.end(), run);
-        for (const Group& group : groups_) {
+        for (Group& group : groups_) {
           const Index stride = std::ssize(group.positions);
-          if (stride == 0) continue;
-          cells_.resize(std::max(cells_.size(), points.size() * stride));
-          for (Index at = 0; at < stride; ++at)
-            of_column[group.positions[at]]->gather(slices_[group.positions[at]].index, points,
-                                                   cells_.data() + at, stride);
-          if (&group == groups_.data() && options_.drops_rows_without_target)
-            drop_gaps(points, stride);
-          const std::span cells = std::span(cells_).first(points.size() * stride);
-          if (has_infinity(cells)) {
-            const Index at = std::find_if(cells.begin(), cells.end(),
-                                          [](double cell) { return std::isinf(cell); }) -
-                             cells.begin();
+          group.cells.resize(std::max<Index>(std::ssize(group.cells), size * stride));
+          double* const to = group.cells.data() + group.filled;
+          for (Index at = 0; at < stride; ++at) {
+            const Index position = group.positions[at];
+            of_column[position]->gather(slices_[position].index, points, to + at, stride);
+          }
+          if (&group == groups_.data() && stride > 0 && options_.drops_rows_without_target)
+            drop_gaps(points, to, stride);
+          if (const Index at = find_infinity({to, points.size() * stride}); at >= 0)
             refuse_infinity(file, group.positions[at % stride], dimensions,
                             first + points[at / stride]);
-          }
-          group.matrix->append(cells);
+          group.filled += std::ssize(points) * stride;
         }
       }
       first += slab.size();
+      store(storing);
     }
+    if (storing.valid()) storing.get();
   }
 
-  // Drops the points, and their rows of `cells_`, that have a gap there.
-  void drop_gaps(std::vector<Index>& points, Index stride) {
+  // Storing a slab takes as long as reading it, so another thread does that meanwhile.
+  void store(std::future<void>& storing) {
+    if (storing.valid()) storing.get();
+    std::vector<std::pair<Matrix*, std::span<const double>>> parts;
+    for (Group& group : groups_) {
+      std::swap(group.cells, group.stored);
+      parts.emplace_back(group.matrix.get(),
+                         std::span(group.stored).first(std::exchange(group.filled, 0)));
+    }
+    storing = std::async(std::launch::async, [parts] {
+      for (const auto& [matrix, cells] : parts) {
+        if (!cells.empty()) matrix->append(cells);
+      }
+    });
+  }
+
+  // Drops the points, and their rows of `cells`, that have a gap there.
+  void drop_gaps(std::vector<Index>& points, double* cells, Index stride) {
     Index kept = 0;
     for (Index row = 0; row < std::ssize(points); ++row) {
       bool has_gap = false;
       for (Index at = 0; at < stride; ++at)
-        has_gap |= std::isnan(cells_[kept * stride + at] = cells_[row * stride + at]);
+        has_gap |= std::isnan(cells[kept * stride + at] = cells[row * stride + at]);
       points[kept] = points[row];
       kept += has_gap ? 0 : 1;
     }
@@ -277,7 +298,6 @@ class GridSource : public Source {
   std::map<std::string, Names> labels_;  // along each kept dimension
   std::map<const Variable*, Dictionary> words_;
   std::array<Group, 3> groups_;  // the targets, the features, and the rest
-  std::vector<double> cells_;
 };
 
 }  // namespace

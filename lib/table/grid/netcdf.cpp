@@ -136,7 +136,7 @@ void NetcdfFile::add_variables(int group, const std::string& prefix, std::vector
            static_cast<Index>(size), is_named,
            std::count(unlimited.begin(), unlimited.end(), axis) > 0});
     }
-    if (variable.type == NC_CHAR && !axes.empty()) {
+    if (variable.type == NC_CHAR && !axes.empty() && variable.dimensions.back().is_named) {
       variable.bytes = variable.dimensions.back().length;
       variable.dimensions.pop_back();
     }
@@ -241,11 +241,14 @@ std::vector<double> NetcdfFile::numbers(const Variable& variable, const char* at
   const nc_type type = type_of(variable, attribute);
   if (type == NC_NAT) return {};
   const std::string place = fmt::format("attribute {} of {}", attribute, variable.name);
-  if (type == NC_CHAR || type == NC_STRING) {  // some writers give a number as text
-    const std::string written = text(variable, attribute);
-    if (const std::optional<double> number = parse_number(written, '.')) return {*number};
-    if (lowered(written) != "nan") check(NC_ECHAR, place);
-    return {};
+  if (type == NC_CHAR || type == NC_STRING) {
+    // Some writers give numbers as text: "-999, -888" or "1.e20f". "N/A" matches no number.
+    std::vector<double> values;
+    for (std::string& word : list_items(lowered(text(variable, attribute)), ", ")) {
+      if (word.ends_with('f')) word.pop_back();
+      if (const std::optional<double> number = parse_number(word, '.')) values.push_back(*number);
+    }
+    return values;
   }
   std::size_t length = 0;
   check(netcdf().inq_att(variable.group, variable.id, attribute, nullptr, &length));

@@ -74,6 +74,11 @@ void VariableReader::read_conventions() {
   const auto is_real = [](nc_type type) { return type == NC_FLOAT || type == NC_DOUBLE; };
 
   // Unpacked values have the type of the attributes: in float32, 1000 x 0.1 is exactly 100.
+  for (const char* name : {"scale_factor", "add_offset"}) {
+    if (type_of(name) != NC_NAT && numbers(name).empty())
+      fail(MLP_ERROR_FORMAT, "{}: attribute {} of {} is not a number", file_.path(), name,
+           variable_.name);
+  }
   scale_ = number("scale_factor", 1);
   offset_ = number("add_offset", 0);
   const std::set<nc_type> packing{type_of("scale_factor"), type_of("add_offset"), NC_NAT};
@@ -83,14 +88,16 @@ void VariableReader::read_conventions() {
   const std::vector<double> range = numbers("valid_range");
   lowest_ = range.size() == 2 ? range[0] : number("valid_min", lowest_);
   highest_ = range.size() == 2 ? range[1] : number("valid_max", highest_);
+  // The range is in packed units, unless it has the type of scale_factor or a fraction.
+  range_is_unpacked_ = std::trunc(lowest_) != lowest_ || std::trunc(highest_) != highest_;
   for (const char* name : {"valid_min", "valid_max", "valid_range"})
-    range_is_unpacked_ |=
-        !is_real(type_) && is_real(type_of(name)) && packing.contains(type_of(name));
-  if (lowered(file_.text(variable_, "_Unsigned")) == "true" ||
-      (type_ == NC_BYTE && !range_is_unpacked_ && lowest_ >= 0 && highest_ > 127 &&
-       highest_ < 256)) {
-    type_ = without_sign(type_);
-  }
+    range_is_unpacked_ |= is_real(type_of(name)) && packing.contains(type_of(name));
+  range_is_unpacked_ &= !is_real(type_) && (scale_ != 1 || offset_ != 0);
+  // Classic files have only signed integers. A byte's range past 127 also says otherwise.
+  const std::string is_unsigned = lowered(file_.text(variable_, "_Unsigned"));
+  const bool needs_high_bit = type_ == NC_BYTE && !range_is_unpacked_ && highest_ > 127 &&
+                              highest_ < 256 && (lowest_ >= 0 || std::isinf(lowest_));
+  if (is_unsigned.empty() ? needs_high_bit : is_unsigned == "true") type_ = without_sign(type_);
 
   missing_ = numbers("_FillValue");
   if (missing_.empty() && (variable_.dimensions.empty() || variable_.dimensions[0].is_named))
@@ -103,9 +110,9 @@ void VariableReader::read_conventions() {
                : value + (wraps ? std::ldexp(1, 8 * static_cast<int>(variable_.bytes)) : 0);
   };
   std::transform(missing_.begin(), missing_.end(), missing_.begin(), as_stored);
-  if (range_is_unpacked_) return;
-  lowest_ = as_stored(lowest_);
-  highest_ = as_stored(highest_);
+  // Packing moves a value by up to half a step, which must not take it out of the range.
+  lowest_ = range_is_unpacked_ ? lowest_ - std::abs(scale_) / 2 : as_stored(lowest_);
+  highest_ = range_is_unpacked_ ? highest_ + std::abs(scale_) / 2 : as_stored(highest_);
 }
 
 // Slabs come in row-major order. If the cache holds one layer of chunks, each is unpacked once.

@@ -61,8 +61,9 @@ Header header_in_comment(const Names& above, Index first_line, Index width, cons
     if (at < 0 || above[at].find_first_of(kCommentMarks) != 0) return false;
     const Names names = names_at(at);
     return std::ssize(names) == width && width > 1 &&
-           std::none_of(names.begin(), names.end(),
-                        [](auto& name) { return parse_number(name) || name == "="; });
+           std::none_of(names.begin(), names.end(), [](auto& name) {
+             return parse_number(name) || name == "=" || name.ends_with(',');
+           });
   };
   while (last >= 0 && is_rule(above[last])) --last;
   if (has_names(last - 1) && look_like_units(names_at(last))) --last;

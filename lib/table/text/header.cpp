@@ -79,7 +79,9 @@ class HeaderFinder {
   // A row that may be data, even damaged data, is no title.
   [[nodiscard]] bool is_title(const SampleRow& row) const {
     const bool full = row.size() == sample_.fields;
-    if (is_rule(row) || (row.marked && (!full || has_words_over_numbers(row)))) return true;
+    if (is_rule(row) || (row.marked && (!full || has_words_over_numbers(row) ||
+                                        (width == 1 && !full_.back()->marked))))
+      return true;
     if (sample_.delimiter == ' ' && has_words_over_numbers(row))
       return !full || std::count(row.cells.begin(), row.cells.end(), "=") > 0;
     if (full) return row.extent == 1 && width > 1 && row.holds[0] == Holds::word && !recurs(row, 0);
@@ -107,14 +109,14 @@ class HeaderFinder {
         is_only_integer = is_only_integer && !is_integer(other->cells[field]);
       }
       const bool is_far = number > (counts ? high : 2 * high - low) || number < 2 * low - high;
-      unlike += is_only_integer || (is_far && has_many_rows) ? 1 : 0;
+      unlike += is_only_integer || (is_far && full_.size() > 4) ? 1 : 0;
     }
     if (counts && (numbers.size() >= 10 || heads_an_index(row))) return Verdict::names;
-    if (counts && unlike >= (has_many_rows ? 1 : 2)) {
+    if (counts && unlike > 0) {
       // A table of a function may well begin with 0,1: its first column goes on from there.
       std::vector<double> first_column;
       for (const SampleRow* other : full_) first_column.push_back(other->number(0));
-      const bool is_weak = form_a_scale(first_column, false) || (!has_many_rows && unlike == 2);
+      const bool is_weak = form_a_scale(first_column, false) || (!has_many_rows && unlike < 3);
       return is_weak ? Verdict::doubt : Verdict::names;
     }
     // A few numbers are often in order by chance, but seldom in equal steps.

@@ -34,7 +34,7 @@ void read_rows(Lines& lines, Index skipped, char comment_mark, const Gaps& gaps,
 // Titles and footers have few numbers, and titles come first.
 double vote_of(const Sample& sample, const SampleRow& row) {
   return static_cast<double>(&row - sample.rows.data() + 1) * (row.marked ? 1e-4 : 1) *
-         (row.count(Holds::number) > 0 ? 4 : 1);
+         (row.count(Holds::number) >= row.count(Holds::word) ? 4 : 1);
 }
 
 Index commonest_size(const Sample& sample) {
