@@ -20,6 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     case 12: request.format.footer_lines = 2; break;
     case 13: request.format.comments = false; break;
     case 14: request.numeric = "1"; break;
+    case 15: request.derivative_columns = {"2=3/1"}; break;
     default: break;
   }
   fuzz::load_twice(request);

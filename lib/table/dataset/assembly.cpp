@@ -117,7 +117,8 @@ void assemble(Parts parts, const std::vector<Index>& gaps, const Request& reques
   if (!parts.derivatives.empty()) {
     // They fill a matrix of their own, so their rows have no padding.
     const Block derivatives = held(parts.derivatives);
-    fail(MLP_ERROR_ARGUMENT, "PENDING {}", derivatives.columns);
+    check(mlp_dataset_set_derivatives(dataset, derivatives.matrix->type(), derivatives.data(first),
+                                      derivatives.columns / x.columns, x.columns));
   }
   check(mlp_dataset_set_schema(dataset, make_schema(parts, gaps).get()));
 }

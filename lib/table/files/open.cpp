@@ -27,10 +27,13 @@ Kind kind_of(const std::string& file) {
   if (!stream || std::fread(start.data(), 1, 4, stream.get()) < 4) return Kind::stream;
   if (is_classic_netcdf(start)) return Kind::classic_netcdf;
   if (start == "PK\x03\x04") return Kind::zip;
-  // ONNX has no signature. Most writers begin with a small version number, and then their name.
+  // ONNX has no signature. Most writers begin with a small version number, and then field 2, 7
+  // or 8.
   const bool has_version = start[0] == 8 && start[1] > 0 && start[1] < 32;
   const bool is_named_so = file.ends_with(".onnx");
-  return is_named_so || (has_version && start[2] == 0x12) ? Kind::onnx : Kind::stream;
+  return is_named_so || (has_version && (start[2] == 0x12 || start[2] == 0x3A || start[2] == 0x42))
+             ? Kind::onnx
+             : Kind::stream;
 }
 
 Names npy_members(const std::string& file) {
