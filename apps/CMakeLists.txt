@@ -9,7 +9,7 @@ target_link_libraries(mlp_tool PRIVATE mlp_table mlp_exchange mlp_report CLI11::
 # These two run for microseconds, and take three times as long to compile when fully optimised.
 set_source_files_properties(command_line.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-target_link_libraries(mlp_tool PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(mlp_tool PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 if(MLP_WITH_MPI)
   add_library(mlp_tool_mpi MODULE mpi/world.cpp)
   set_target_properties(mlp_tool_mpi PROPERTIES PREFIX "" OUTPUT_NAME tool_mpi

@@ -16,7 +16,8 @@ namespace {
 using table::Index;
 
 // The options that change the work of a step.
-constexpr std::array kPassedOn{"activation", "loss", "optimizer", "momentum", "dropout", "engine"};
+constexpr std::array kPassedOn{"activation", "residual", "layer-norm", "precision", "loss",
+                               "optimizer",  "momentum", "dropout",    "engine"};
 
 std::vector<Index> numbers(const Arguments& arguments, const std::string& flag,
                            const std::string& usual, Index highest) {
@@ -78,6 +79,7 @@ struct Trial {
   Speed training;
   Speed prediction;
   std::string plan;
+  std::string network;
 };
 
 Trial run_trial(const std::vector<Index>& widths, client::Settings settings, Index batch,
@@ -109,6 +111,7 @@ Trial run_trial(const std::vector<Index>& widths, client::Settings settings, Ind
 
   double peak = 0;
   check(mlp_measure_peak(threads, &peak));
+  if (std::string_view(mlp_model_option(model.get(), "precision")) == "float64") peak /= 2;
   const double training = best_rate([&] {
     check(mlp_trainer_fit(trainer.get(), rows.dataset.get(), nullptr));
     return mlp_trainer_statistic(trainer.get(), "samples_per_second");
@@ -123,7 +126,8 @@ Trial run_trial(const std::vector<Index>& widths, client::Settings settings, Ind
   });
   return {{training, flops, peak, batch},
           {prediction, client::forward_flops(widths), peak, batch},
-          mlp_trainer_plan(trainer.get())};
+          mlp_trainer_plan(trainer.get()),
+          describe_network(model.get())};
 }
 
 Exit bench(const Arguments& arguments) {
@@ -139,11 +143,13 @@ Exit bench(const Arguments& arguments) {
   Grid grid{{"", "Batch", "Threads", "Samples/s", "us a batch", "GFLOP/s", "Of FMA peak"}};
   std::vector<std::string> plans;
   std::vector<Json> results;
+  std::string network;
   for (const Index batch : numbers(arguments, "--batch", "1,256", MLP_MAX_ROWS)) {
     for (const Index threads :
          numbers(arguments, "--threads", most_threads == "1" ? "1" : "1," + most_threads,
                  MLP_MAX_THREADS)) {
       const Trial trial = run_trial(widths, settings, batch, static_cast<int>(threads));
+      network = trial.network;
       grid.push_back(trial.training.cells("train", threads));
       grid.push_back(trial.prediction.cells("predict", threads));
       plans.push_back(fmt::format("Batch {} on up to {}: {}", batch, threads, trial.plan));
@@ -161,11 +167,11 @@ Exit bench(const Arguments& arguments) {
     Json json;
     for (const char* fact : {"simd", "blas", "blas_core", "blas_threading", "blas_advice"})
       json.set(fact, mlp_system_info(fact));
-    json.set("layers", widths).set("results", results).print();
+    json.set("layers", widths).set("network", network).set("results", results).print();
     return Exit::success;
   }
   show_system();
-  say("");
+  say("\n{}\n", network);
   say_grid(grid, Align::right);
   say("");
   for (const std::string& plan : plans) say("{}", plan);

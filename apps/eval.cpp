@@ -5,6 +5,7 @@
 #include "describe.hpp"
 #include "input.hpp"
 #include "json.hpp"
+#include "report/report.hpp"
 
 namespace mlp::app {
 namespace {
@@ -27,6 +28,7 @@ class Evaluation {
       note("Left out: {} that could not be predicted",
            table::counted(count("skipped_rows"), "row"));
     }
+    if (is_regression_) figures_ = report::regression_figures(metrics_.get(), dataset);
   }
 
   void print_json() const {
@@ -50,9 +52,7 @@ class Evaluation {
   void print_text() const {
     Grid summary{{"Rows", std::to_string(count("rows"))}, {"Loss", shown(value("loss"))}};
     if (is_regression_) {
-      summary.insert(summary.end(), {{"RMSE", shown(value("rmse"))},
-                                     {"MAE", shown(value("mae"))},
-                                     {"R2", shown(value("r2"))}});
+      for (const auto& [name, title] : figures_) summary.push_back({title, shown(value(name))});
     } else {
       summary.push_back({"Accuracy", fmt::format("{:.2f}% ({} right)", 100 * value("accuracy"),
                                                  std::llround(value("accuracy") * value("rows")))});
@@ -83,8 +83,9 @@ class Evaluation {
   }
 
   [[nodiscard]] std::vector<const char*> metrics() const {
-    if (is_regression_) return {"rmse", "mae", "r2"};
-    return {"precision", "recall", "f1"};
+    std::vector<const char*> names;
+    for (const report::Figure& figure : figures_) names.push_back(figure.name);
+    return is_regression_ ? names : std::vector{"precision", "recall", "f1"};
   }
 
   [[nodiscard]] double value(const char* name, Index index = MLP_OVERALL) const {
@@ -121,6 +122,7 @@ class Evaluation {
   }
 
   client::Metrics metrics_;
+  std::vector<report::Figure> figures_;  // of a regression
   Names names_;
   Index classes_;
   bool is_regression_;
@@ -144,7 +146,7 @@ Command eval_command() {
   return Command{
       "eval",
       "Measure a model on rows whose targets are known",
-      {model_argument(), json_flag(), threads_flag()},
+      {model_argument(), json_flag(), precision_flag(), threads_flag()},
       {"mlp eval iris.h5 data/iris.csv",
        "mlp eval mnist.h5 t10k-images-idx3-ubyte.gz --labels t10k-labels-idx1-ubyte.gz --json"},
       eval}

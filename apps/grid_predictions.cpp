@@ -62,17 +62,26 @@ Index write_grid_predictions(const mlp_model* model, const table::Data& data, in
   const Index outputs = mlp_model_outputs(model);
   std::vector<double> y(rows * outputs);
   std::vector<std::int32_t> classes(mlp_model_classes(model) > 0 ? rows : 0);
-  check(mlp_predict_dataset(model, data.dataset.get(), 0, rows, y.data(), outputs,
-                            classes.empty() ? nullptr : classes.data(), threads),
+  std::vector<double> spread(mlp_model_members(model) > 1 ? y.size() : 0);
+  check(mlp_predict_dataset_ex(model, data.dataset.get(), 0, rows, y.data(), outputs,
+                               classes.empty() ? nullptr : classes.data(),
+                               spread.empty() ? nullptr : spread.data(), nullptr, nullptr, 0,
+                               threads),
         MLP_NAN_ROWS);
 
   const Names names = output_names(model);
   const Names units = table::target_units(model);
   const Names numbers = task_of(model) == "regression" ? names : probability_names(model);
   std::vector<table::GridColumn> columns;
-  for (Index output = 0; output < outputs; ++output)
-    columns.push_back(
-        {numbers[output], &y[output], outputs, numbers == names ? units[output] : "", {}});
+  for (const auto& [prefix, values] : {std::pair{"", &y}, {"spread_", &spread}}) {
+    for (Index output = 0; output < outputs && !values->empty(); ++output) {
+      columns.push_back({prefix + numbers[output],
+                         &(*values)[output],
+                         outputs,
+                         numbers == names ? units[output] : "",
+                         {}});
+    }
+  }
   std::vector<double> labels;
   for (const std::int32_t index : classes)
     labels.push_back(index < 0 ? NAN : static_cast<double>(index));

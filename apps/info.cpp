@@ -76,6 +76,8 @@ void show_model(const std::string& path) {
   const mlp_model* const model = owner.get();
   const mlp_schema* const schema = mlp_model_schema(model);
   Grid grid{{"Model", path}, {"Task", task_of(model)}, {"Network", describe_network(model)}};
+  if (const std::string transforms = describe_transforms(model); !transforms.empty())
+    grid.push_back({"Transforms", transforms});
   add_targets(schema, mlp_model_classes(model), grid);
   if (const Index best = mlp_model_best_epoch(model); mlp_model_epochs(model) > 0) {
     grid.push_back({"Training", describe_run(model)});
@@ -85,6 +87,10 @@ void show_model(const std::string& path) {
                                                 history_at(model, "validation_loss", best)))});
   }
   say_grid(grid, Align::left);
+  if (const Grid nodes = describe_nodes(model); !nodes.empty() && mlp_model_members(model) == 1) {
+    say("");
+    say_grid(nodes, Align::left);
+  }
 
   const Index inputs = mlp_model_inputs(model);
   std::vector<double> lowest(inputs);

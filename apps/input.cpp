@@ -42,13 +42,21 @@ table::TextFormat text_format(const Arguments& arguments) {
 
 Flag model_argument() { return {"MODEL", "", "a model file", Flag::required}; }
 
+Flag precision_flag() {
+  return {"--precision", "NAME", "compute in float32 or float64; by default as the model does"};
+}
+
 client::Model load_model(const Arguments& arguments) {
+  client::Model model;
   try {
-    return make<client::Model>(mlp_model_load, arguments.text("MODEL").c_str());
+    model = make<client::Model>(mlp_model_load, arguments.text("MODEL").c_str());
   } catch (const client::Error& error) {
     if (error.status() == MLP_ERROR_FORMAT) table::refuse_foreign_model(arguments.text("MODEL"));
     throw;
   }
+  if (arguments.has("--precision"))
+    check(mlp_model_set_precision(model.get(), arguments.text("--precision").c_str()));
+  return model;
 }
 
 std::vector<Flag> data_flags(table::Purpose purpose, Flag::Count count) {

@@ -8,6 +8,7 @@ namespace mlp::app {
 
 // The positional MODEL, and the model that it names.
 Flag model_argument();
+Flag precision_flag();
 client::Model load_model(const Arguments& arguments);
 
 // The positional DATA, with the flags that a command needs to read it for an existing model.

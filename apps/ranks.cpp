@@ -93,6 +93,10 @@ std::int64_t reduce_over_ranks(std::int64_t value, mlp_reduction reduction) {
   return static_cast<std::int64_t>(world->combine(static_cast<double>(value), reduction));
 }
 
+double sum_over_ranks(double value) {
+  return world == nullptr ? value : world->combine(value, MLP_SUM);
+}
+
 client::Trainer trainer_for_ranks(mlp_model* model, const mlp_options* options) {
   return make<client::Trainer>(world == nullptr ? mlp_trainer_create : world->create_trainer, model,
                                options);

@@ -18,6 +18,7 @@ table::Request own_share(table::Request request);
 
 // These are collective. Each throws if another rank has failed.
 std::int64_t reduce_over_ranks(std::int64_t value, mlp_reduction reduction);
+double sum_over_ranks(double value);
 client::Trainer trainer_for_ranks(mlp_model* model, const mlp_options* options);
 
 }  // namespace mlp::app

@@ -37,6 +37,8 @@ Exit run(const Arguments& arguments) {
       report::render({.model = model.get(),
                       .model_name = base_name(arguments.text("MODEL")),
                       .network = describe_network(model.get()),
+                      .nodes = describe_nodes(model.get()),
+                      .transforms = describe_transforms(model.get()),
                       .run = describe_run(model.get()),
                       .outcomes = outcomes(model.get(), data.dataset.get()),
                       .data = data.dataset.get(),

@@ -2,6 +2,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "describe.hpp"
+#include "folds.hpp"
 #include "input.hpp"
 #include "json.hpp"
 #include "output.hpp"
@@ -118,7 +119,7 @@ client::Model new_model(const Arguments& arguments, const mlp_dataset* dataset) 
 }
 
 void report(const mlp_model* model, const mlp_trainer* trainer, const table::Data& data,
-            double seconds, bool as_json) {
+            double seconds, const std::optional<Json>& folds, bool as_json) {
   const std::int64_t epochs = mlp_model_epochs(model);
   const std::int64_t best = mlp_model_best_epoch(model);
   const auto statistic = [&](const char* name) { return mlp_trainer_statistic(trainer, name); };
@@ -133,9 +134,11 @@ void report(const mlp_model* model, const mlp_trainer* trainer, const table::Dat
              ? fmt::format(" (on {:.0f} rows)", statistic("validation_rows"))
              : "");
   }
+  if (const std::string transforms = describe_transforms(model); !transforms.empty())
+    note("Scaling:  {}", transforms);
   if (!as_json || notes_are_silent()) return;
-  Json()
-      .set("rows", data.rows_read)
+  Json json;
+  json.set("rows", data.rows_read)
       .set("training_rows", std::int64_t{std::llround(statistic("training_rows"))})
       .set("validation_rows", std::int64_t{std::llround(statistic("validation_rows"))})
       .set("features", mlp_dataset_columns(data.dataset.get()))
@@ -148,12 +151,14 @@ void report(const mlp_model* model, const mlp_trainer* trainer, const table::Dat
       .set("loss", history_at(model, "loss", epochs))
       .set("validation_loss", history_at(model, "validation_loss", best))
       .set("samples_per_second", speed)
-      .set("fit_seconds", seconds)
-      .print();
+      .set("fit_seconds", seconds);
+  if (folds) json.set("cross_validation", *folds);
+  json.print();
 }
 
 Exit train(const Arguments& arguments) {
   const client::Options options = given_options(arguments);
+  const int folds = fold_count(arguments);
   client::Model model = starting_model(arguments);
   Checkpoints checkpoints(arguments, model.get());
   table::Data data = training_data(arguments, model.get());
@@ -169,6 +174,9 @@ Exit train(const Arguments& arguments) {
   const auto trainer = trainer_for_ranks(model.get(), is_new ? nullptr : options.get());
   double seconds = seconds_since(start);
   const table::Data validation = validation_rows(arguments, model.get());
+  std::optional<Json> scores;
+  if (folds > 0)
+    scores = cross_validate(model.get(), data.dataset.get(), validation.dataset.get(), folds);
 
   const StopOnSignal stop_on_signal(trainer.get());
   const std::int64_t epochs_before = resumes ? mlp_model_epochs(model.get()) : 0;
@@ -190,7 +198,7 @@ Exit train(const Arguments& arguments) {
 
   const std::string& path = status != MLP_OK ? checkpoints.save_unfinished(model.get())
                                              : checkpoints.save_finished(model.get());
-  report(model.get(), trainer.get(), data, seconds, arguments.has("--json"));
+  report(model.get(), trainer.get(), data, seconds, scores, arguments.has("--json"));
   if (resumes && status == MLP_OK && mlp_model_epochs(model.get()) == epochs_before) {
     note("Note:     that run had ended already; to go on, raise {}",
          std::string_view(mlp_model_stop_reason(model.get())) == "no_improvement" ? "--patience"
@@ -199,7 +207,8 @@ Exit train(const Arguments& arguments) {
   note("Saved:    {}", path);
   if (status == MLP_NOT_CONVERGED) fail(status, "{}", message);
   if (status == MLP_OK) return Exit::success;
-  note("To go on, repeat the command with --resume {}", path);
+  note("To go on, repeat the command with --resume {}{}", path,
+       folds > 0 ? " and without --folds" : "");
   return static_cast<Exit>(static_cast<int>(Exit::signal) +
                            reduce_over_ranks(StopOnSignal::received(), MLP_MAX));
 }
@@ -217,7 +226,7 @@ Command train_command() {
        "mlp train train-images-idx3-ubyte.gz --labels train-labels-idx1-ubyte.gz -o mnist.h5",
        "mlp train data/iris.csv --resume iris.h5 --epochs 2000 -o iris.h5"},
       [](const Arguments& arguments) { return run_on_ranks(arguments, train); }}
-      .add({json_flag(), no_mpi_flag()})
+      .add({folds_flag(), json_flag(), no_mpi_flag()})
       .add(data_flags(table::Purpose::train))
       .add(column_flags())
       .add(checkpoint_flags())

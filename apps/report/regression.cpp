@@ -129,6 +129,24 @@ class Plots {
 
 }  // namespace
 
+std::vector<Figure> regression_figures(const mlp_metrics* metrics, const mlp_dataset* data) {
+  // Over so wide a range, the other figures tell only of the largest targets.
+  constexpr double kManyDecades = 3;
+  std::vector<Figure> figures{
+      {"rmse", "RMSE"}, {"mae", "MAE"}, {"r2", "R2"}, {"max_error", "Largest error"}};
+  double decades = 0;
+  client::check(mlp_metrics_get(metrics, "decades", MLP_OVERALL, &decades));
+  if (decades >= kManyDecades) {
+    figures.push_back({"median_relative_error", "Median relative error"});
+    figures.push_back({"max_relative_error", "Largest relative error"});
+  }
+  if (mlp_dataset_has_derivatives(data) == 1) {
+    figures.push_back({"derivative_rmse", "Derivatives' RMSE"});
+    figures.push_back({"derivative_r2", "Derivatives' R2"});
+  }
+  return figures;
+}
+
 Html regression_fit(const Subject& subject, const Scores& scores) {
   const Index outputs = mlp_model_outputs(subject.model);
   const std::vector<Index> plotted = outputs_to_plot(outputs, scores);
@@ -139,17 +157,21 @@ Html regression_fit(const Subject& subject, const Scores& scores) {
   for_each_pair(subject, plotted,
                 [&](Index plot, double actual, double guess) { plots[plot].add(actual, guess); });
 
-  Html html;
-  if (outputs == 1) {
-    html = tiles({{"Rows", scores.count("rows")},
-                  {"R²", rounded(scores.get("r2"))},
-                  {"RMSE", rounded(scores.get("rmse"))},
-                  {"MAE", rounded(scores.get("mae"))}});
-  } else {
-    html = tiles({{"Rows", scores.count("rows")}, {"Mean R²", rounded(scores.get("r2"))}});
-    html += outcome_table({"Output", "R²", "RMSE", "MAE"}, outputs, [&](Index output) {
-      return Row{subject.outcomes[output], rounded(scores.get("r2", output)),
-                 rounded(scores.get("rmse", output)), rounded(scores.get("mae", output))};
+  const std::vector<Figure> figures = regression_figures(scores.handle(), subject.data);
+  std::vector<std::pair<std::string, std::string>> headline{{"Rows", scores.count("rows")}};
+  Row heading{"Output"};
+  for (const auto& [name, plain_title] : figures) {
+    std::string& title = heading.emplace_back(plain_title);
+    if (title.ends_with("R2")) title.replace(title.size() - 1, 1, "²");
+    if (outputs == 1) headline.emplace_back(title, rounded(scores.get(name)));
+  }
+  if (outputs > 1) headline.emplace_back("Mean R²", rounded(scores.get("r2")));
+  Html html = tiles(headline);
+  if (outputs > 1) {
+    html += outcome_table(heading, outputs, [&](Index output) {
+      Row row{subject.outcomes[output]};
+      for (const Figure& figure : figures) row.push_back(rounded(scores.get(figure.name, output)));
+      return row;
     });
   }
   if (outputs > kMaxPlotted) {

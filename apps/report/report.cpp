@@ -87,13 +87,23 @@ Html fit_section(const Subject& subject) {
   return html;
 }
 
-Html settings_section(const mlp_model* model) {
+Html network_table(const Subject& subject) {
+  const mlp_model* const model = subject.model;
+  if (!subject.nodes.empty()) {
+    return outcome_table(subject.nodes[0], std::ssize(subject.nodes) - 1,
+                         [&](Index node) { return subject.nodes[node + 1]; });
+  }
   std::vector<Row> layers;
   for (Index layer = 0; layer < mlp_model_layers(model); ++layer) {
     layers.push_back({std::to_string(layer), mlp_model_layer_activation(model, layer),
                       grouped(mlp_model_layer_inputs(model, layer)),
                       grouped(mlp_model_layer_outputs(model, layer))});
   }
+  return table({"Layer", "Activation", "Inputs", "Outputs"}, layers, 2);
+}
+
+Html settings_section(const Subject& subject) {
+  const mlp_model* const model = subject.model;
   Html groups;
   std::vector<Row> rows;
   for (Index option = 0; option < mlp_option_count(); ++option) {
@@ -106,8 +116,10 @@ Html settings_section(const mlp_model* model) {
     if (option + 1 < mlp_option_count() && group == mlp_option_group(option + 1)) continue;
     groups += table({group, ""}, std::exchange(rows, {}), 2);
   }
-  return markup("{}<div class=settings>{}</div>\n",
-                table({"Layer", "Activation", "Inputs", "Outputs"}, layers, 2), groups);
+  return markup(
+      "{}{}<div class=settings>{}</div>\n", network_table(subject),
+      subject.transforms.empty() ? Html() : markup("<p>Transforms: {}</p>\n", subject.transforms),
+      groups);
 }
 
 }  // namespace
@@ -138,7 +150,7 @@ std::string render(const Subject& subject) {
   return markup(kPage, mlp_version(), subject.model_name, markup(kStyle),
                 markup("A {} model: {}", mlp_model_option(subject.model, "task"), subject.network),
                 training_section(subject), subject.data != nullptr ? fit_section(subject) : Html(),
-                settings_section(subject.model))
+                settings_section(subject))
       .source();
 }
 

@@ -1,4 +1,5 @@
 #include "capi/handles.hpp"
+#include "data/folds.hpp"
 
 using namespace mlp;
 using namespace mlp::capi;
@@ -95,6 +96,20 @@ mlp_status mlp_dataset_set_schema(mlp_dataset* dataset, const mlp_schema* schema
     const Schema& names = deref(unwrap(schema), "schema");
     names.check_fits(rows.features.columns, rows.targets.columns, rows.classes);
     dataset->schema = names;
+  });
+}
+
+mlp_status mlp_dataset_fold(const mlp_dataset* dataset, int64_t fold, int64_t folds, int64_t seed,
+                            mlp_dataset** training, mlp_dataset** held_out) {
+  return guarded([&] {
+    deref(training, "training") = deref(held_out, "held_out") = nullptr;
+    check_size(folds, 2, MLP_MAX_ROWS, "the number of folds");
+    if (fold < 0 || fold >= folds)
+      fail(MLP_ERROR_ARGUMENT, "there is no fold ", fold, ": there are ", folds);
+    Fold parts = copy_fold(deref(dataset, "dataset"), fold, folds, seed);
+    auto rest = std::make_unique<mlp_dataset>(std::move(parts.training));
+    *held_out = std::make_unique<mlp_dataset>(std::move(parts.held_out)).release();
+    *training = rest.release();
   });
 }
 

@@ -45,6 +45,15 @@ TEST_F(Launched, MoreRanksThanRowsStillTrain) {
   EXPECT_EQ(outcome.number("training_rows"), 2);
 }
 
+TEST_F(Launched, FoldsScoreEveryRowOnce) {
+  const support::Outcome outcome = run(
+      on(4,
+         "mlp train data/iris.csv --folds 3 --hidden 8 --activation tanh --optimizer adamw --lr "
+         "0.03 --batch 32 --epochs 30 --validation 0 --json -o m.h5"));
+  EXPECT_THAT(outcome.out, testing::HasSubstr("\"cross_validation\":{\"rows\":150,"));
+  EXPECT_GT(outcome.number("accuracy"), 0.9);
+}
+
 TEST_F(Launched, ASignalToOneRankCheckpointsAllAndTheRunResumes) {
   const std::string train =
       "mlp train data/iris.csv --validation data/iris.csv --patience 0 --schedule constant --json ";

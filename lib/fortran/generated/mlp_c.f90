@@ -989,6 +989,13 @@ module mlp_c
       type(c_ptr), value :: dataset, options
       type(c_ptr), intent(inout) :: model
     end function
+    integer(c_int) function c_dataset_fold(dataset, fold, folds, seed, training, held_out) bind(c, &
+        name='mlp_dataset_fold')
+      import
+      type(c_ptr), value :: dataset
+      integer(c_int64_t), value :: fold, folds, seed
+      type(c_ptr), intent(inout) :: training, held_out
+    end function
     integer(c_int) function c_trainer_create(model, options, trainer) bind(c, &
         name='mlp_trainer_create')
       import

@@ -107,6 +107,7 @@ module mlp_f_calls
   public :: mlp_schema_note
   public :: mlp_schema_next_note
   public :: mlp_train
+  public :: mlp_dataset_fold
   public :: mlp_trainer_create
   public :: mlp_trainer_fit
   public :: mlp_trainer_resume
@@ -860,6 +861,18 @@ contains
     type(mlp_model), intent(out) :: model
     integer, intent(out), optional :: status
     call finish(c_train(dataset%handle, or_no_options(options), model%handle), status)
+  end subroutine
+
+  subroutine mlp_dataset_fold(dataset, fold, folds, seed, training, held_out, status)
+    type(mlp_dataset), intent(in) :: dataset
+    integer, intent(in) :: fold
+    integer, intent(in) :: folds
+    integer, intent(in) :: seed
+    type(mlp_dataset), intent(out) :: training
+    type(mlp_dataset), intent(out) :: held_out
+    integer, intent(out), optional :: status
+    call finish(c_dataset_fold(dataset%handle, int(fold, c_int64_t), int(folds, c_int64_t), &
+        int(seed, c_int64_t), training%handle, held_out%handle), status)
   end subroutine
 
   subroutine mlp_trainer_create(model, options, trainer, status)

@@ -16,6 +16,12 @@ extern "C" {
 MLP_API mlp_status mlp_train(const mlp_dataset *dataset, const mlp_options *options,
                              mlp_model **model);
 
+/* For cross-validation: deals the rows of `dataset` into `folds` folds at random, each class
+ * evenly, and copies fold `fold` to `*held_out` and the rest to `*training`. The same `seed` deals
+ * the same folds. A dataset that is streamed from its file is refused. */
+MLP_API mlp_status mlp_dataset_fold(const mlp_dataset *dataset, int64_t fold, int64_t folds,
+                                    int64_t seed, mlp_dataset **training, mlp_dataset **held_out);
+
 /* Working memory and callbacks for training one model, which must outlive it. The optimizer's
  * state lives in the model and is saved with it. */
 typedef struct mlp_trainer mlp_trainer;
