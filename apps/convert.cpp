@@ -13,8 +13,9 @@ namespace {
 // Beside the output there must be room for the rows anyway, whereas /tmp may be memory.
 std::string spool_folder(const std::string& output) {
   const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
-  const bool is_usable = !folder.string().starts_with("/dev") &&
-                         !folder.string().starts_with("/proc") && access(folder.c_str(), W_OK) == 0;
+  const bool is_usable = folder != "/dev" && folder != "/dev/fd" &&
+                         !folder.string().starts_with("/proc/") &&
+                         access(folder.c_str(), W_OK) == 0;
   return is_usable ? folder : std::filesystem::temp_directory_path();
 }
 

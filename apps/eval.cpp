@@ -18,7 +18,8 @@ class Evaluation {
   Evaluation(const mlp_model* model, const mlp_dataset* dataset, int threads)
       : names_(mlp_model_classes(model) > 0 ? class_labels(model) : output_names(model)),
         classes_(mlp_model_classes(model)),
-        is_regression_(task_of(model) == "regression") {
+        is_regression_(task_of(model) == "regression"),
+        has_derivatives_(mlp_dataset_has_derivatives(dataset) == 1) {
     mlp_metrics* made = nullptr;
     const mlp_status status = mlp_evaluate(model, dataset, threads, &made);
     metrics_.reset(made);
@@ -38,6 +39,9 @@ class Evaluation {
         .set("loss", value("loss"));
     if (!is_regression_) result.set("accuracy", value("accuracy"));
     for (const char* metric : metrics()) result.set(metric, value(metric));
+    for (const char* metric : {"derivative_rmse", "derivative_r2"}) {
+      if (has_derivatives_) result.set(metric, value(metric));
+    }
     std::vector<Json> parts(names_.size());
     for (Index at = 0; at < std::ssize(names_); ++at) {
       parts[at].set("name", names_[at]);
@@ -56,6 +60,11 @@ class Evaluation {
     } else {
       summary.push_back({"Accuracy", fmt::format("{:.2f}% ({} right)", 100 * value("accuracy"),
                                                  std::llround(value("accuracy") * value("rows")))});
+    }
+    if (has_derivatives_) {
+      summary.push_back(
+          {"Derivatives", fmt::format("RMSE {}, R2 {}", shown(value("derivative_rmse")),
+                                      shown(value("derivative_r2")))});
     }
     say_grid(summary, Align::left);
     if (is_regression_ && names_.size() == 1) return;
@@ -126,6 +135,7 @@ class Evaluation {
   Names names_;
   Index classes_;
   bool is_regression_;
+  bool has_derivatives_;
 };
 
 Exit eval(const Arguments& arguments) {

@@ -53,6 +53,17 @@ TEST_F(Tables, PredictionsGoBackOnTheGrid) {
   EXPECT_TRUE(fails("mlp info data/iris.csv data/iris.csv", 2, "Join tables with cat"));
 }
 
+TEST_F(Tables, DerivativesReachTheDatasetAndTheScores) {
+  run(R"(seq 40 | awk 'BEGIN {print "a,b,y,p,q"} {a = $1 % 7; b = $1 % 5; print a "," b "," 2 * a - b ",2,-1"}' > t.csv)");
+  run("mlp convert t.csv --derivative p=y/a --derivative q=y/b -o set.h5");
+  run("mlp train set.h5 --hidden none --optimizer lbfgs --validation 0 --threads 1 -o m.h5");
+  EXPECT_LT(run("mlp eval m.h5 t.csv --json").number("derivative_rmse"), 0.01);
+  EXPECT_NEAR(run("mlp eval m.h5 t.csv --derivative q=y/a --json").number("derivative_rmse"), 3,
+              0.01);
+  EXPECT_TRUE(
+      fails("mlp train set.h5 --validation-derivatives dy.npy -o m.h5", 2, "needs --validation"));
+}
+
 TEST_F(Tables, AForeignNetworkIsPointedToImport) {
   run("mlp train data/iris.csv --epochs 1 --threads 1 -o m.h5 && mlp export m.h5 -o m.onnx");
   for (const char* line :

@@ -74,6 +74,8 @@ Plan make_plan(const Source& source, const Request& request) {
   for (const Index position : source.select(request.categorical, "--categorical"))
     plan.categorical[position] = true;
 
+  if (!source.grid && !request.kept_dimensions.empty())
+    fail(MLP_ERROR_ARGUMENT, "--keep-dims is for variables, and {} has none", source.path);
   if (source.grid && in_data && plan.targets.empty())
     fail(MLP_ERROR_ARGUMENT, "name the variables to predict with --target, or give --target none");
 

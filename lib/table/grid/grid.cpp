@@ -222,7 +222,7 @@ class GridSource : public Source {
     }
     // A slab is long enough for the library's calls to be cheap, and a run stays in the cache.
     const Index slab_rows = std::clamp<Index>((1 << 21) / columns, 1, 1 << 15);
-    const Index run_rows = std::max<Index>(8, (1 << 15) / columns);
+    const Index run_rows = std::max<Index>(64, (1 << 11) / columns);
     std::vector<Index> points;
     std::future<void> storing;
     for (Index first = 0, all = whole(dimensions).size(); first < all;) {

@@ -11,7 +11,7 @@
 namespace mlp::table {
 
 // The library's functions. It is loaded at first use, because it and the forty libraries behind it
-// would double the time that every command takes to start.
+// would slow the start of every command.
 class Netcdf {
   struct Symbol {
     void* address;
