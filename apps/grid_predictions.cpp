@@ -82,9 +82,8 @@ Index write_grid_predictions(const mlp_model* model, const table::Data& data, in
                          {}});
     }
   }
-  std::vector<double> labels;
-  for (const std::int32_t index : classes)
-    labels.push_back(index < 0 ? NAN : static_cast<double>(index));
+  std::vector<double> labels(classes.begin(), classes.end());
+  std::replace(labels.begin(), labels.end(), -1.0, double{NAN});
   if (!labels.empty())
     columns.push_back({names[0], labels.data(), 1, "", to_labels(labels, class_labels(model))});
   table::write_on_grid(*data.grid, columns, [&](std::string_view bytes) { file.write(bytes); });

@@ -48,8 +48,8 @@ class Broadcast {
     }
     values_ = reader_.read(own).data();
     const std::vector<Index> strides = strides_of(grid_, variable_.dimensions, own.count);
-    if (is_transposed_)
-      values_ += std::inner_product(strides.begin(), strides.end(), slab.start.begin(), Index{0});
+    for (std::size_t axis = 0; axis < strides.size() && is_transposed_; ++axis)
+      values_ += strides[axis] * slab.start[axis];
     // Slabs differ only along their slowest dimension, so a smaller one has the first of these.
     if (std::ssize(points_) < slab.size()) points_ = offsets_of(slab.count, strides);
     slices_ = offsets_of(whole(kept_).count, strides_of(kept_, variable_.dimensions, own.count));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <functional>
 
@@ -155,7 +156,9 @@ void NetcdfFile::check_classic_size() const {
   int format = 0;
   check(nc.inq_format(id_, &format));
   const double count = format == NC_FORMAT_CDF5 ? 8 : 4;
-  const auto padded = [](std::size_t bytes) { return static_cast<double>((bytes + 3) / 4 * 4); };
+  const auto padded = [](std::size_t bytes) {
+    return 4 * std::ceil(static_cast<double>(bytes) / 4);
+  };
   const auto attributes = [&](int id) {
     double bytes = 4 + count;
     for (const std::string& name : attribute_names(id_, id)) {
