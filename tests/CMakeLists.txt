@@ -24,7 +24,10 @@ function(mlp_use_tool folder)
   target_compile_definitions(test_${folder} PRIVATE MLP_TOOL_DIR="$<TARGET_FILE_DIR:mlp_tool>")
 endfunction()
 
-mlp_add_tests(io mlp_objects)
+add_library(test_reference STATIC support/reference.cpp support/graphs.cpp support/graph_reference.cpp)
+target_include_directories(test_reference PRIVATE . ../lib ../lib/include)
+
+mlp_add_tests(io test_reference mlp_objects)
 
 if(MLP_BUILD_TOOL)
   find_package(ZLIB REQUIRED)
@@ -36,8 +39,6 @@ if(MLP_BUILD_TOOL)
   target_compile_options(test_exchange PRIVATE -Wno-missing-field-initializers)
 endif()
 
-add_library(test_reference STATIC support/reference.cpp)
-target_include_directories(test_reference PRIVATE . ../lib ../lib/include)
 mlp_add_tests(unit test_reference mlp_objects)
 mlp_add_tests(api test_reference mlp::mlp hwy::hwy)
 add_subdirectory(hpc)

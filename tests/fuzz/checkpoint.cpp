@@ -1,6 +1,6 @@
 // The checkpoint reader. An input that starts like HDF5 is loaded as it is. Checksums turn nearly
 // all of those away, so any other input is a list of edits to a sound checkpoint, made through
-// HDF5.
+// HDF5: a chain of format version 1, or an ensemble of graphs with transforms.
 #include <fuzzer/FuzzedDataProvider.h>
 #include <mlp/mlp.h>
 
@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "io/editor.hpp"
+#include "support/graphs.hpp"
 #include "support/scratch.hpp"
 
 namespace {
@@ -41,6 +42,28 @@ std::vector<Place> places_in(const std::string& path) {
     for (const std::string& name : names) places.push_back({owner.object, name});
   }
   return places;
+}
+
+struct Checkpoint {
+  explicit Checkpoint(const std::string& path)
+      : bytes(support::read_file(path)), places(places_in(path)) {}
+
+  std::string bytes;
+  std::vector<Place> places;
+};
+
+// With every kind of node and of transform, and SOAP's state.
+std::string save_graph(const std::string& path) {
+  using namespace mlp::client;
+  const Model member = support::model_of(support::kEveryNode, "123", "10");
+  const std::array<const mlp_model*, 2> members{member.get(), member.get()};
+  const auto model = make<Model>(mlp_model_create_ensemble, members.data(), 2);
+  const auto trainer =
+      make<Trainer>(mlp_trainer_create, model.get(), options({{"optimizer", "soap"}}).get());
+  const support::Probe rows = support::random_probe(member.get(), 4, 1);
+  check(mlp_trainer_step(trainer.get(), rows.dataset(model.get()).get(), nullptr));
+  check(mlp_model_save(model.get(), path.c_str()));
+  return path;
 }
 
 double any_number(Input& input) {
@@ -116,6 +139,10 @@ void load_and_use(const void* bytes, std::size_t size) {
   std::vector<double> y(mlp_model_outputs(model));
   mlp_model_encode(model, 1, gaps.data(), std::ssize(gaps), x.data(), inputs);
   mlp_predict_f64(model, 1, x.data(), inputs, y.data(), std::ssize(y));
+  std::vector<double> jacobian(y.size() * inputs);
+  x.assign(inputs, 1);
+  mlp_hvp_f64(model, 1, x.data(), inputs, x.data(), nullptr, std::ssize(y), nullptr,
+              jacobian.data());
 
   void* saved = nullptr;
   mlp_model* again = nullptr;
@@ -138,15 +165,17 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   static const support::Scratch scratch;
-  static const std::string sound =
-      support::read_file(support::source_path("tests/fixtures/model_v1.h5"));
-  const std::string path = scratch.write("edited.h5", sound);
-  static const std::vector<Place> places = places_in(path);
+  static const std::array sound{
+      Checkpoint(scratch.write(
+          "chain.h5", support::read_file(support::source_path("tests/fixtures/model_v1.h5")))),
+      Checkpoint(save_graph(scratch.path("graph.h5")))};
   Input input(data, size);
+  const Checkpoint& start = sound[input.ConsumeBool() ? 1 : 0];
+  const std::string path = scratch.write("edited.h5", start.bytes);
   for (int edits = 0; edits < 8 && input.remaining_bytes() > 0; ++edits) {
     try {
       Editor file(path);
-      edit(file, places, input);
+      edit(file, start.places, input);
     } catch (const std::runtime_error&) {
       continue;  // HDF5 does not allow this one
     }

@@ -54,6 +54,7 @@ if(MLP_WITH_MPI)
   set(two_ranks ${mpirun} 2)
 
   mlp_add_gtest_program(mpi test_reference mlp::mlp_mpi hwy::hwy)
+  target_sources(test_mpi PRIVATE mpi_graphs_test.cpp)
   foreach(ranks 2 3 4)
     mlp_add_program_test(mpi.${ranks}_ranks ${mpirun} ${ranks} $<TARGET_FILE:test_mpi> --gtest_brief=1)
   endforeach()

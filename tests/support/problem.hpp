@@ -49,6 +49,15 @@ inline Settings operator|(const Settings& first, Settings second) {
   return second;
 }
 
+// A short run on a small network, which leaves "auto" nothing to search for.
+inline Settings fixed_run(const Settings& changes = {}) {
+  return Settings{{"hidden", "8,8"},      {"activation", "tanh"}, {"members", "1"},
+                  {"optimizer", "adamw"}, {"lr", "0.01"},         {"schedule", "constant"},
+                  {"batch", "20"},        {"epochs", "3"},        {"validation", "0"},
+                  {"patience", "0"},      {"threads", "1"}} |
+         changes;
+}
+
 // The targets are sines of random mixes of the inputs, and a row's label is its largest target.
 struct Problem {
   Problem(std::int64_t row_count, std::int64_t input_count, std::int64_t output_count,

@@ -1,6 +1,7 @@
 // The steps of a run, and warm predictions, take no memory.
 #include <atomic>
 
+#include "support/graphs.hpp"
 #include "support/problem.hpp"
 
 namespace {
@@ -61,6 +62,22 @@ TEST(Allocation, NoneInWarmStepsAndPredictions) {
   };
   work();
   EXPECT_EQ(allocations_in(work), 0);
+}
+
+TEST(Allocation, NoneInWarmHessians) {
+  const Model model = model_of(kEveryNode, "123", "10");
+  const Probe probe = random_probe(model.get(), 300, 1);
+  Numbers y(300 * 2), jacobian(300 * 6), hessian(300 * 18);
+  const auto work = [&] {
+    for (const std::int64_t rows : {1, 300})
+      ok(mlp_hessian_f64(model.get(), rows, probe.x.data(), 3, y.data(), 2, jacobian.data(),
+                         hessian.data()));
+  };
+  for (const char* precision : {"float64", "float32"}) {
+    ok(mlp_model_set_precision(model.get(), precision));
+    work();
+    EXPECT_EQ(allocations_in(work), 0) << precision;
+  }
 }
 
 }  // namespace
