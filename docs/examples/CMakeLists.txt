@@ -16,6 +16,9 @@ target_link_libraries(train PRIVATE mlp::mlp m)
 add_executable(online online.cpp)
 target_link_libraries(online PRIVATE mlp::mlp_static)
 
+add_executable(potential potential.cpp)
+target_link_libraries(potential PRIVATE mlp::mlp)
+
 if(mlp_fortran_FOUND)
   find_package(OpenMP REQUIRED COMPONENTS Fortran)
   add_executable(solver solver.f90)

@@ -32,6 +32,7 @@ cmake -S "$source/docs/examples" -B examples -DCMAKE_PREFIX_PATH="$prefix" >/dev
 cmake --build examples -j 2 >/dev/null
 predicts examples/train
 predicts examples/online
+predicts examples/potential
 ! ldd examples/online | grep libmlp || fail "the static library was not used"
 [ ! -e "$lib/libmlp_fortran.a" ] || predicts examples/solver
 [ ! -e "$lib/libmlp_mpi.so" ] || predicts "$@" examples/train_mpi
