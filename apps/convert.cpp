@@ -47,7 +47,8 @@ Command convert_command() {
        "mlp convert unlabelled.csv --target none -o rows.h5"},
       convert}
       .add({{"--task", "TASK",
-             "classification, regression or multilabel; by default the target decides"}})
+             "classification, regression or multilabel; by default the target decides"},
+            {"--precision", "float64", "keep every digit of a table's decimals"}})
       .add(data_flags(table::Purpose::train))
       .add(column_flags());
 }

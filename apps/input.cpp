@@ -1,6 +1,7 @@
 #include "input.hpp"
 
 #include "console.hpp"
+#include "table/cell.hpp"
 
 namespace mlp::app {
 namespace {
@@ -130,6 +131,7 @@ table::Request data_request(const Arguments& arguments) {
           .derivative_columns = arguments.texts("--derivative"),
           .kept_dimensions = arguments.text("--keep-dims"),
           .task = arguments.text("--task") == "auto" ? "" : arguments.text("--task"),
+          .is_exact = table::lowered(arguments.text("--precision")) == "float64",
           .allow_external = arguments.has("--allow-external"),
           .spool_folder = "",
           .memory_budget = std::int64_t{arguments.count("--memory").value_or(0)} * 1'000'000};

@@ -80,6 +80,8 @@ client::Model starting_model(const Arguments& arguments) {
 table::Data training_data(const Arguments& arguments, const mlp_model* start) {
   table::Request request = own_share(data_request(arguments));
   imply_task(arguments, request);
+  if (start != nullptr && std::string_view(mlp_model_option(start, "precision")) == "float64")
+    request.is_exact = true;
   table::Data data = start == nullptr ? table::load(request)
                                       : table::load_for(start, request, table::Purpose::train);
   note_summary(data);

@@ -37,6 +37,7 @@ struct Request {
   std::string kept_dimensions;                  // of variables: these make columns, not rows
   std::string task;                 // a value of the option "task"; empty lets the targets decide
   bool prefers_regression = false;  // then, unless they are text
+  bool is_exact = false;            // no decimal is rounded to float32
   bool allow_external = false;
   std::string spool_folder;  // where to keep a grid's rows; empty for memory
   // As in mlp_dataset_open. Any other file is read whole before the share is taken.

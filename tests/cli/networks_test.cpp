@@ -81,6 +81,21 @@ TEST_F(Networks, PrecisionSetsTheArithmeticAndTheDigits) {
   EXPECT_TRUE(fails("mlp eval square.h5 rows.csv --precision half", 2, "float64"));
 }
 
+TEST_F(Networks, ATableKeepsTheDigitsThatFloat64OrALogNeeds) {
+  write("rows.csv", "x,y\n0.1,0.3\n0.7,2.1\n1.3,3.9\n");
+  const std::string train = "mlp train rows.csv --hidden 2 --schedule constant" + kFixed;
+  run(train + "--precision float64 --epochs 4 && mv m.h5 whole.h5");
+  EXPECT_EQ(array("whole.h5", "input_range/minimum"), Numbers{0.1});
+  run(train + "--precision float64 --epochs 2 && " + train + "--resume m.h5 --epochs 4");
+  EXPECT_EQ(array("m.h5", "layers/0/weight"), array("whole.h5", "layers/0/weight"));
+  run("mlp convert rows.csv --precision float64 -o rows.h5");
+  EXPECT_EQ(array("rows.h5", "features"), Numbers({0.1, 0.7, 1.3}));
+
+  write("rows.csv", "x,y\n1e-60,0.3\n1.1e-42,2.1\n1.3,3.9\n");
+  run(train + "--scale log --epochs 1");
+  EXPECT_EQ(array("m.h5", "input_range/minimum"), Numbers{1e-60});
+}
+
 TEST_F(Networks, AnEnsembleGivesItsSpreadInTextAsInHdf5) {
   run("mlp train data/iris.csv --members 3 --hidden 5 --epochs 2" + kFixed);
   const std::string text = run("mlp predict m.h5 data/iris.csv").out;

@@ -115,7 +115,7 @@ Plan make_plan(const Source& source, const Request& request) {
   }
   if (!unused.empty() && !source.grid) plan.left_out.push_back(listed(unused) + " (as asked)");
 
-  set_uses(plan.features, {Use::feature, Use::either, false}, plan.uses);
+  set_uses(plan.features, {Use::feature, Use::either, request.is_exact}, plan.uses);
   set_uses(plan.targets, {Use::target, target_kind(request, plan.targets.size() == 1)}, plan.uses);
   for (const Index position : source.select(request.numeric, "--numeric")) {
     if (plan.categorical[position])

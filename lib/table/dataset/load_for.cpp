@@ -158,7 +158,7 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
     const bool text = has_schema && mlp_schema_categories(schema, at) > 0;
     // A prediction must not depend on the other rows of its file, as rounding does.
     uses[places.features[at]] = {Use::feature, text ? Use::words : Use::numbers,
-                                 purpose != Purpose::train, at};
+                                 purpose != Purpose::train || request.is_exact, at};
   }
   set_uses(places.targets, {Use::target, target_kind(std::ssize(places.targets))}, uses);
   set_uses(places.weight, {Use::auxiliary, Use::numbers}, uses);

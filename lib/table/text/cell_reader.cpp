@@ -111,7 +111,9 @@ void CellReader::round(double* values, Index count, Index stride) {
   details_->highest = highest;
   const double tolerance = (highest - lowest) * kRoundingShare;
   for (Index at = 0; at < count * stride; at += stride) {
-    if (!(std::abs(values[at]) < kLargestRounded)) continue;
+    // Tiny values stay exact too, since a logarithm tells them apart.
+    const double size = std::abs(values[at]);
+    if (!(size >= std::numeric_limits<float>::min() && size < kLargestRounded)) continue;
     const double rounded = static_cast<float>(values[at]);
     if (std::abs(rounded - values[at]) <= tolerance) values[at] = rounded;
   }
