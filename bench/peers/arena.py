@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from statistics import median
 from typing import Any
 
-import libmlp
+import capi
 import numpy as np
 from predictors import PREDICTORS
 from trainers import TRAINERS, Trainer, UnsupportedError
@@ -58,9 +58,9 @@ def serve(name: str, threads: int, pipe: Connection) -> None:
         elif request == "loss":
             pipe.send(mean_loss(work, trainer))
         elif request == "peak":
-            pipe.send(libmlp.peak_gflops(threads))
+            pipe.send(capi.peak_gflops(threads))
         else:
-            pipe.send(libmlp.system_info(request))
+            pipe.send(capi.system_info(request))
 
 
 class Worker:
@@ -72,7 +72,7 @@ class Worker:
         for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
             os.environ[variable] = str(threads)
         # Loaded first, libmlp keeps the BLAS and OpenMP it was linked with, instead of NumPy's.
-        os.environ["LD_PRELOAD"] = libmlp.PATH if name.startswith("libmlp") else ""
+        os.environ["LD_PRELOAD"] = capi.PATH if name.startswith("libmlp") else ""
         context = get_context("spawn")
         self.pipe, theirs = context.Pipe()
         process = context.Process(target=serve, args=(name, threads, theirs), daemon=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import libmlp
+import capi
 import numpy as np
 from workloads import Array, Workload, as_floats
 
@@ -39,7 +39,7 @@ def logits(work: Workload, outputs: Array) -> Array:
     return np.log(np.maximum(outputs, 1e-30)) if work.classifies else outputs
 
 
-def libmlp_network(work: Workload, x: Array, y: Array, **more: object) -> libmlp.Network:
+def libmlp_network(work: Workload, x: Array, y: Array, **more: object) -> capi.Network:
     settings = {
         "hidden": ",".join(map(str, work.layers[1:-1])) or "none",
         "activation": work.activation,
@@ -54,7 +54,7 @@ def libmlp_network(work: Workload, x: Array, y: Array, **more: object) -> libmlp
         "validation": 0,
         "patience": 0,
     }
-    network = libmlp.Network(x, y, work.layers[-1], settings | more)
+    network = capi.Network(x, y, work.layers[-1], settings | more)
     network.set_weights(work.initial_weights())
     return network
 
