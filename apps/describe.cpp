@@ -173,6 +173,8 @@ std::string describe_run(const mlp_model* model) {
       {"epoch_limit", "ended by the epoch limit"},
       {"no_improvement", "ended when the loss stopped falling"},
       {"tolerance", "ended within the tolerance"},
+      {"precision_limit",
+       "ended short of a minimum, where float32 ran out of digits; --precision float64 goes on"},
       {"stopped", "stopped, and can be resumed"},
       {"diverged", "ended when the loss blew up"}};
   const auto ending = endings.find(mlp_model_stop_reason(model));

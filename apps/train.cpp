@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "checkpoints.hpp"
 #include "commands.hpp"
 #include "console.hpp"
@@ -18,8 +20,14 @@ namespace {
 class Watcher {
  public:
   Watcher(const mlp_model* model, mlp_trainer* trainer, Checkpoints& checkpoints,
-          std::int64_t epochs_before)
-      : model_(model), trainer_(trainer), checkpoints_(checkpoints), progress_(epochs_before) {
+          std::int64_t epochs_before, bool resumes)
+      : model_(model),
+        trainer_(trainer),
+        checkpoints_(checkpoints),
+        progress_(epochs_before),
+        is_announced_(resumes) {
+    if (resumes)
+      note("Network:  {}; resuming after epoch {}", describe_network(model), epochs_before);
     check(mlp_trainer_on_epoch(
         trainer,
         [](void* self, std::int64_t epoch, double loss, double validation_loss) {
@@ -30,7 +38,9 @@ class Watcher {
     check(mlp_trainer_on_progress(
         trainer,
         [](void* self, std::int64_t epoch, double fraction, double loss) {
-          static_cast<Watcher*>(self)->show(static_cast<double>(epoch - 1) + fraction, loss);
+          Watcher& watcher = *static_cast<Watcher*>(self);
+          epoch == 0 ? watcher.show_trials(loss)
+                     : watcher.show(static_cast<double>(epoch - 1) + fraction, loss);
           return 0;
         },
         this));
@@ -51,7 +61,30 @@ class Watcher {
     show(static_cast<double>(epoch), loss);
   }
 
+  void show_trials(double loss) {
+    if (seconds_since(shown_trials_at_) < 2) return;
+    shown_trials_at_ = Clock::now();
+    note("Trials:   {:.0f} so far; the best has a held-out loss of {:.4g}",
+         mlp_trainer_statistic(trainer_, "trials"), loss);
+  }
+
+  // Only once the run has begun is it known what "auto" has made of the network.
+  void announce() {
+    note("Network:  {}", describe_network(model_));
+    double loss = NAN;
+    check(mlp_model_get_held_out_loss(model_, &loss));
+    if (std::isnan(loss)) return;
+    std::string chosen;
+    for (const char* name : {"optimizer", "lr", "schedule", "weight_decay", "batch", "epochs"})
+      chosen +=
+          fmt::format("{}{} {}", chosen.empty() ? "" : ", ", name, mlp_model_option(model_, name));
+    note("Chosen:   {}", chosen);
+    note("Held out: loss {:.4g}, in the best of {:.0f} trials", loss,
+         mlp_trainer_statistic(trainer_, "trials"));
+  }
+
   void show(double epochs, double loss) {
+    if (!std::exchange(is_announced_, true)) announce();
     if (!progress_.is_due(epochs)) return;
     const auto setting = [&](const char* name) {
       return table::parse_number(mlp_model_option(model_, name), '.').value_or(0);
@@ -65,6 +98,8 @@ class Watcher {
   mlp_trainer* trainer_;
   Checkpoints& checkpoints_;
   Progress progress_;
+  bool is_announced_;
+  Clock::time_point shown_trials_at_ = Clock::now();
   double validation_loss_ = NAN;
 };
 
@@ -139,6 +174,8 @@ void report(const mlp_model* model, const mlp_trainer* trainer, const table::Dat
   if (const std::string transforms = describe_transforms(model); !transforms.empty())
     note("Scaling:  {}", transforms);
   if (!as_json || notes_are_silent()) return;
+  double held_out_loss = NAN;
+  check(mlp_model_get_held_out_loss(model, &held_out_loss));
   Json json;
   json.set("rows", data.rows_read)
       .set("training_rows", std::int64_t{std::llround(statistic("training_rows"))})
@@ -152,6 +189,8 @@ void report(const mlp_model* model, const mlp_trainer* trainer, const table::Dat
       .set("stop_reason", mlp_model_stop_reason(model))
       .set("loss", history_at(model, "loss", epochs))
       .set("validation_loss", history_at(model, "validation_loss", best))
+      .set("trials", std::int64_t{std::llround(statistic("trials"))})
+      .set("held_out_loss", held_out_loss)
       .set("samples_per_second", speed)
       .set("fit_seconds", seconds);
   if (folds) json.set("cross_validation", *folds);
@@ -182,11 +221,9 @@ Exit train(const Arguments& arguments) {
 
   const StopOnSignal stop_on_signal(trainer.get());
   const std::int64_t epochs_before = resumes ? mlp_model_epochs(model.get()) : 0;
-  note("Network:  {}{}", describe_network(model.get()),
-       resumes ? fmt::format("; resuming after epoch {}", epochs_before) : "");
   mlp_status status = MLP_OK;
   {
-    const Watcher watcher(model.get(), trainer.get(), checkpoints, epochs_before);
+    const Watcher watcher(model.get(), trainer.get(), checkpoints, epochs_before, resumes);
     start = Clock::now();
     status = (resumes ? mlp_trainer_resume : mlp_trainer_fit)(trainer.get(), data.dataset.get(),
                                                               validation.dataset.get());

@@ -1,7 +1,7 @@
 find_package(benchmark CONFIG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)
 
-add_executable(mlp_benchmarks calls.cpp latency.cpp main.cpp training.cpp workloads.cpp)
+add_executable(mlp_benchmarks calls.cpp latency.cpp main.cpp networks.cpp training.cpp workloads.cpp)
 target_compile_definitions(mlp_benchmarks PRIVATE
   MLP_WORKLOADS_FILE="${CMAKE_CURRENT_SOURCE_DIR}/workloads.json")
 target_link_libraries(mlp_benchmarks PRIVATE

@@ -16,6 +16,7 @@ int main(int argc, char** argv) try {
   mlp::bench::add_headline_training();
   mlp::bench::add_latency();
   mlp::bench::add_calls();
+  mlp::bench::add_networks();
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 } catch (const std::exception& error) {

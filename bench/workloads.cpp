@@ -47,6 +47,7 @@ client::Model Workload::model(Settings more) const {
   more.insert({{"hidden", client::hidden_option(layers)},
                {"scale", images.empty() ? "none" : "byte"},
                {"target_scale", "none"},
+               {"effort", "0"},
                {"schedule", "constant"},
                {"validation", "0"},
                {"patience", "0"},

@@ -52,6 +52,7 @@ void add_training(const std::string& name, const Workload& workload, const Setti
 void add_headline_training();
 void add_latency();
 void add_calls();
+void add_networks();
 // FANN on the same work as libmlp's benchmarks of that name.
 void add_fann_row(const std::string& name, const Workload& workload, bool trains);
 

@@ -1,119 +1,107 @@
-"""`mlp train` with no tuning flags beside scikit-learn's default MLP behind a StandardScaler.
+"""libmlp with no options beside boosted trees and a regularised linear model, on real tables.
 
-Both get the same random splits. Scores are accuracy or R2 on the held-out quarter, and for the
-image sets on their test rows. Further sets are numeric CSV files with a header and the target last.
+All get the same random splits. A score is the log loss, or the RMSE over the targets' spread, on
+the held-out quarter. The time to beat is that of scikit-learn's default MLP, on scaled data.
+Further sets are CSV files with a header and the target last.
 """
 
 import argparse
-import json
-import subprocess
-import tempfile
 import time
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from arena import print_table
+from libmlp import Network
 from sklearn import datasets
-from sklearn.model_selection import train_test_split
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.model_selection import GridSearchCV, KFold, train_test_split
 from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from workloads import Array, headline_workloads
+from workloads import Array
 
-TOOL = Path(__file__).parents[2] / "build/bin/mlp"
-Split = list[Array]  # training x, held-out x, training y, held-out y; integer y are labels
-
-
-def splits(x: Array, y: Array) -> list[Split]:
-    """Small sets get more, since their scores vary more."""
-    count = max(1, min(20, 10000 // len(x)))
-    classes = y if y.dtype.kind == "i" else None
-    return [train_test_split(x, y, random_state=seed, stratify=classes) for seed in range(count)]
+Table = tuple[Array, Array]  # int32 answers are labels
 
 
-def built_in_sets() -> Iterator[tuple[str, list[Split]]]:
-    for name in ("iris", "wine", "diabetes", "breast_cancer", "digits"):
-        yield name, splits(*getattr(datasets, f"load_{name}")(return_X_y=True))
-    for name, work in headline_workloads().items():
-        if work.images and work.available:
-            (x, y), (test_x, test_y) = work.data(), work.data("t10k")
-            yield name, [[x, test_x, y, test_y]]
+def read_set(path: Path, labelled: bool) -> Table:
+    table = pd.read_csv(path, na_values=["?"])
+    answers = table.pop(table.columns[-1])
+    x = pd.get_dummies(table.fillna(table.mean(numeric_only=True)), dtype=float).to_numpy(float)
+    return x, pd.factorize(answers)[0].astype(np.int32) if labelled else answers.to_numpy(float)
 
 
-def read_set(path: Path, labelled: bool) -> tuple[str, list[Split]]:
-    table = np.loadtxt(path, delimiter=",", skiprows=1)
-    return path.name.split(".")[0], splits(
-        table[:, :-1], table[:, -1].astype(int if labelled else float)
-    )
+def peers(labelled: bool) -> list[Any]:
+    if not labelled:
+        return [HistGradientBoostingRegressor(random_state=0), RidgeCV(np.logspace(-3, 3, 7))]
+    strengths = {"C": np.logspace(-2, 2, 5)}
+    folds = KFold(3, shuffle=True, random_state=0)
+    linear = GridSearchCV(LogisticRegression(), strengths, scoring="neg_log_loss", cv=folds)
+    return [HistGradientBoostingClassifier(random_state=0), linear]
 
 
-def with_sklearn(split: Split) -> tuple[float, float]:
-    x, test_x, y, test_y = split
-    network = MLPClassifier if y.dtype.kind == "i" else MLPRegressor
-    model = make_pipeline(StandardScaler(), network(random_state=0))
+def figures_of_split(x: Array, y: Array, seed: int, effort: float) -> list[float]:
+    """The scores of libmlp, the trees and the linear model, then libmlp's and the MLP's seconds."""
+    labelled = y.dtype == np.int32
+    outputs = int(y.max()) + 1 if labelled else 1
+    x, test_x, y, test_y = train_test_split(x, y, random_state=seed)
+
+    def score(predicted: Array, classes: Any = slice(None)) -> float:
+        if not labelled:
+            return float(np.sqrt(np.mean((predicted.ravel() - test_y) ** 2)) / y.std())
+        probabilities = np.full((len(test_y), outputs), 1e-15)
+        probabilities[:, classes] += predicted
+        return float(-np.log(probabilities[np.arange(len(test_y)), test_y]).mean())
+
     start = time.perf_counter()
-    model.fit(x.astype(np.float32) if x.dtype == np.uint8 else x, y)
+    network = Network(x, y, outputs, {"effort": effort})
+    network.fit()
     seconds = time.perf_counter() - start
-    return model.score(test_x, test_y), seconds
+    scores = [score(network.predict(np.ascontiguousarray(test_x)))]
 
-
-def with_libmlp(split: Split) -> tuple[float, float]:
-    x, test_x, y, test_y = split
-    labelled = y.dtype.kind == "i"
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(*words: str) -> dict[str, float]:
-            done = subprocess.run(
-                [TOOL, *words, "--json"], cwd=folder, capture_output=True, text=True
-            )
-            if done.returncode != 0:
-                raise RuntimeError(done.stderr)
-            return dict(json.loads(done.stdout))
-
-        header = ",".join([*(f"x{i}" for i in range(x.shape[1])), "target"])
-        for name, features, answers in (("train", x, y), ("test", test_x, test_y)):
-            rows = zip(features.tolist(), answers.tolist(), strict=True)
-            lines = (",".join(map(str, [*row, answer])) for row, answer in rows)
-            Path(folder, f"{name}.csv").write_text("\n".join([header, *lines]))
-        task = "classification" if labelled else "regression"
-        seconds = run("train", "train.csv", "--task", task, "-o", "model.h5")["fit_seconds"]
-        return run("eval", "model.h5", "test.csv")["accuracy" if labelled else "r2"], seconds
-
-
-def compare(name: str, parts: list[Split]) -> list[str]:
-    figures = np.array([[*with_libmlp(split), *with_sklearn(split)] for split in parts])
-    score, peer_score = figures[:, 0].mean(), figures[:, 2].mean()
-    seconds, peer_seconds = np.median(figures[:, 1]), np.median(figures[:, 3])
-    x, test_x, y, _ = parts[0]
-    return [
-        name,
-        f"{len(x) + len(test_x):,}",
-        "accuracy" if y.dtype.kind == "i" else "R2",
-        f"{score:.4f}",
-        f"{peer_score:.4f}",
-        f"{1e3 * seconds:,.1f}",
-        f"{peer_seconds / seconds:.0f}x",
-    ]
+    scaler = StandardScaler().fit(x)
+    x, test_x = scaler.transform(x), scaler.transform(test_x)
+    for peer in peers(labelled):
+        peer.fit(x, y)
+        scores.append(
+            score(peer.predict_proba(test_x), peer.classes_)
+            if labelled
+            else score(peer.predict(test_x))
+        )
+    start = time.perf_counter()
+    if labelled:
+        MLPClassifier(random_state=0).fit(x, y)
+    else:
+        MLPRegressor(random_state=0).fit(x, (y - y.mean()) / y.std())
+    return [*scores, seconds, time.perf_counter() - start]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--classification", nargs="*", type=Path, default=[])
     parser.add_argument("--regression", nargs="*", type=Path, default=[])
-    parser.add_argument("--only", nargs="*", help="names of the sets to run")
+    parser.add_argument("--effort", type=float, default=1)
     given = parser.parse_args()
     warnings.simplefilter("ignore")
-    sets = [
-        *built_in_sets(),
-        *(read_set(path, True) for path in given.classification),
-        *(read_set(path, False) for path in given.regression),
-    ]
-    header = ["Set", "Rows", "Score", "libmlp", "scikit-learn", "libmlp's fit, ms", "Faster by"]
-    print_table(
-        header, (compare(*each) for each in sets if not given.only or each[0] in given.only)
-    )
+    sets: dict[str, Table] = {}
+    for name in ("iris", "wine", "breast_cancer", "digits", "diabetes"):
+        x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+        sets[name] = x, y if name == "diabetes" else y.astype(np.int32)
+    for paths, labelled in ((given.classification, True), (given.regression, False)):
+        sets |= {path.name.split(".")[0]: read_set(path, labelled) for path in paths}
+
+    rows, ratios = [], []
+    for name, (x, y) in sets.items():
+        splits = 3 if len(x) < 3000 else 2  # the scores of small sets vary more
+        means = np.mean([figures_of_split(x, y, seed, given.effort) for seed in range(splits)], 0)
+        ratios.append(means[0] / min(means[1:3]))
+        scores = [f"{each:.3g}" for each in means[:3]] + [f"{ratios[-1]:.2f}"]
+        rows.append([name, f"{len(x):,}", *scores, *(f"{each:.2f}" for each in means[3:])])
+    header = ["Set", "Rows", "libmlp", "Trees", "Linear", "libmlp / better peer"]
+    print_table([*header, "libmlp, s", "scikit-learn's MLP, s"], rows)
+    print(f"Geometric mean of the ratios: {np.exp(np.log(ratios).mean()):.2f}")
 
 
 if __name__ == "__main__":

@@ -127,6 +127,14 @@ const char* mlp_model_stop_reason(const mlp_model* model) {
   return accessor([&] { return name_of(history_of(model).stop_reason).data(); });
 }
 
+const char* mlp_model_trials(const mlp_model* model) {
+  return accessor([&] { return history_of(model).trials.c_str(); });
+}
+
+mlp_status mlp_model_get_held_out_loss(const mlp_model* model, double* loss) {
+  return guarded([&] { deref(loss, "loss") = history_of(model).held_out_loss; });
+}
+
 mlp_status mlp_model_get_history(const mlp_model* model, const char* name, double* values,
                                  int64_t epochs) {
   return guarded([&] {

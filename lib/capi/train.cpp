@@ -162,6 +162,7 @@ double mlp_trainer_statistic(const mlp_trainer* trainer, const char* name) {
   if (wanted == "training_rows") return static_cast<double>(trainer->report.training_rows);
   if (wanted == "validation_rows") return static_cast<double>(trainer->report.validation_rows);
   if (wanted == "samples") return static_cast<double>(trainer->report.samples);
+  if (wanted == "trials") return static_cast<double>(trainer->report.trials);
   if (wanted == "seconds") return trainer->report.seconds;
   if (wanted == "samples_per_second") {
     return trainer->report.seconds > 0

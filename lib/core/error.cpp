@@ -32,4 +32,11 @@ Error current_error() {
 std::string to_text(double value) { return shortest(value); }
 std::string to_text(float value) { return shortest(value); }
 
+std::string to_text_with_digits(double value, int digits) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value,
+                                     std::chars_format::general, digits)
+                           .ptr};
+}
+
 }  // namespace mlp

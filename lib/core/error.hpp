@@ -27,6 +27,8 @@ Error current_error();
 // Text that ignores the host's locale; a real number reads back exactly.
 std::string to_text(double value);
 std::string to_text(float value);
+// Rounded to so many significant digits.
+std::string to_text_with_digits(double value, int digits);
 inline std::string_view to_text(std::string_view text) { return text; }
 std::string to_text(std::integral auto value) { return std::to_string(value); }
 

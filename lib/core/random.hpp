@@ -12,7 +12,7 @@ namespace mlp {
 
 // Each use of the seed draws from a stream of its own, keyed by a counter such as the epoch, so a
 // resumed run needs no stored generator state.
-enum class Stream : std::uint64_t { weights, validation, rows, blocks, dropout };
+enum class Stream : std::uint64_t { weights, validation, rows, blocks, dropout, sample };
 
 // SplitMix64. The standard library's distributions differ between vendors; these do not.
 class Random {

@@ -31,7 +31,14 @@ Scaling::Scaling(std::vector<double> offset, std::vector<double> scale,
     reciprocal_[i] = 1 / scale[i];
     shifts_ |= offset[i] != 0;
     identity_ &= offset[i] == 0 && scale[i] == 1 && transforms_[i].is_none();
-    if (!transforms_[i].is_none()) transformed_.push_back(static_cast<Index>(i));
+    if (!transforms_[i].is_none()) {
+      has_transforms_ = true;
+      for (auto* table : {&kinds_, &centres_, &reciprocal_widths_}) table->resize(size);
+      kinds_[i] = transforms_[i].kind;
+      centres_[i] = transforms_[i].centre;
+      reciprocal_widths_[i] = 1 / transforms_[i].width;
+      if (transforms_[i].kind == MLP_TRANSFORM_POWER) powers_.push_back(static_cast<Index>(i));
+    }
     fits_floats_ &=
         std::max({std::abs(offset[i]), std::abs(scale[i]), std::abs(reciprocal_[i])}) < kFloatLimit;
     if (!fits_floats_) continue;

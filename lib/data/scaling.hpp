@@ -23,16 +23,18 @@ class Scaling {
   [[nodiscard]] std::span<const double> scale() const { return {scale_.data(), columns_}; }
   [[nodiscard]] const std::vector<Transform>& transforms() const { return transforms_; }
   [[nodiscard]] bool is_identity() const { return identity_; }
-  [[nodiscard]] bool has_transforms() const { return !transformed_.empty(); }
+  [[nodiscard]] bool has_transforms() const { return has_transforms_; }
+
+  bool operator==(const Scaling&) const = default;
 
   // From the user's units to the network's, and back.
   [[nodiscard]] Expansion expand(Index column, double value) const;
   [[nodiscard]] Expansion expand_inverse(Index column, double scaled) const;
 
-  // Writes the columns that have a transform, with NaN for a value outside its domain.
+  // Writes the columns that have a Box-Cox transform, with NaN for a value outside its domain.
   template <class T>
-  void gather_transformed(const ArrayView& from, Index row, T* to) const {
-    for (const Index i : transformed_) {
+  void gather_powers(const ArrayView& from, Index row, T* to) const {
+    for (const Index i : powers_) {
       const auto scaled =
           static_cast<T>((transforms_[i].apply(from.at(row, i)) - offset_[i]) * reciprocal_[i]);
       to[i] = scaled + 0 * scaled;
@@ -72,12 +74,24 @@ class Scaling {
             fits_floats_};
   }
 
+  // The same for log and asinh; a kind is an mlp_transform. They are null without transforms.
+  struct TransformTables {
+    const double* kinds;
+    const double* centres;
+    const double* reciprocal_widths;
+  };
+  [[nodiscard]] TransformTables transform_tables() const {
+    return {kinds_.data(), centres_.data(), reciprocal_widths_.data()};
+  }
+
  private:
   std::size_t columns_;
   Buffer<double> offset_, scale_, reciprocal_;
   Buffer<float> offset_high_, offset_low_, reciprocal_float_;
   std::vector<Transform> transforms_;
-  std::vector<Index> transformed_;  // the columns whose transform is not none
+  Buffer<double> kinds_, centres_, reciprocal_widths_;
+  std::vector<Index> powers_;
+  bool has_transforms_ = false;
   bool identity_ = true;
   bool shifts_ = false;
   bool fits_floats_ = true;

@@ -1,6 +1,7 @@
 #include "engine/engine.hpp"
 
 #include "engine/derivatives.hpp"
+#include "engine/gauss_newton.hpp"
 #include "engine/learner.hpp"
 #include "engine/predict.hpp"
 #include "kernels/row.hpp"
@@ -37,6 +38,12 @@ class RealEngine final : public Engine {
                                   const Parameters& parameters, const Objective& objective,
                                   Execution execution) const override {
     return engine::sum_losses(source, rows, parameters.data<Real>(), objective, execution);
+  }
+
+  void add_gauss_newton(const BatchSource& source, const Selection& rows,
+                        const Parameters& parameters, const Objective& objective,
+                        Execution execution, MatrixView<double> sum) const override {
+    engine::add_gauss_newton(source, rows, parameters.data<Real>(), objective, execution, sum);
   }
 
   [[nodiscard]] std::unique_ptr<Learner> make_learner(std::optional<Plan> plan) const override {

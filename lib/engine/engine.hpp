@@ -82,6 +82,12 @@ class Engine {
                                           const Parameters& parameters, const Objective& objective,
                                           Execution execution) const = 0;
 
+  // Adds the Gauss-Newton matrix of those losses, which must be squared errors, to the lower
+  // triangle of `sum`. The parameters are in their public order.
+  virtual void add_gauss_newton(const BatchSource& source, const Selection& rows,
+                                const Parameters& parameters, const Objective& objective,
+                                Execution execution, MatrixView<double> sum) const = 0;
+
   // A learner makes its own plans, unless a test gives it one.
   [[nodiscard]] virtual std::unique_ptr<Learner> make_learner(std::optional<Plan> plan) const = 0;
 

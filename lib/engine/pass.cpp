@@ -79,7 +79,8 @@ void Pass::lay_out_node(Index index, Arena& arena, std::span<Real* const> slots)
 
   own.slopes = matrix(node.has_activation());
   own.scratch = matrix(is_norm);
-  own.adjoints[kOuter] = own.adjoints[kInner] = {slot, is_norm ? matrix() : slot};
+  const Matrix outer = spec_.keeps_adjoints ? matrix() : slot;
+  own.adjoints[kOuter] = own.adjoints[kInner] = {outer, is_norm ? matrix() : outer};
   own.tangents = own.sum_tangents = matrix(spec_.has_tangents);
   if (is_dense) {
     const bool goes_back = spec_.reaches_inputs || graph()[node.sources[0]].is_trained;
@@ -163,6 +164,14 @@ void Pass::use_parameters(const Real* parameters) {
 
 Matrix Pass::outbox(Index which, Index columns) const {
   return {outboxes_[which], stride_for(columns)};
+}
+
+Pass::GradientFactors Pass::gradient_factors(AdjointSet set, Index node) const {
+  const NodeBuffers& own = nodes_[node];
+  if (graph()[node].kind == MLP_NODE_LAYER_NORM)
+    return {set == kOuter ? own.normalised.values : own.sum_tangents, own.adjoints[set].of_values};
+  const Index source = graph()[node].sources[0];
+  return {set == kOuter ? values(source) : tangents(source), own.adjoints[set].of_sums};
 }
 
 void Pass::load(const BatchSource& source, const Selection& selection, const Selection& next) {

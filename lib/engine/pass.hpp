@@ -29,7 +29,8 @@ struct PassSpec {
   bool scores_derivatives = false;  // and against their derivatives
   bool trains = false;
   bool keeps_transposed =
-      false;  // all layers' weights, so that several sweeps share one transposing
+      false;                    // all layers' weights, so that several sweeps share one transposing
+  bool keeps_adjoints = false;  // the outer ones of all nodes, for gradient_factors()
   bool drops_out = false;
   Index spare_doubles = 0;  // a row, for the caller
 
@@ -101,6 +102,13 @@ class alignas(128) Pass {
   [[nodiscard]] Matrix adjoints(AdjointSet set, Index node) const {
     return nodes_[node].adjoints[set].of_values;
   }
+  // A row's gradient by a node's bias is its deltas. That by its weights is their outer product
+  // with the inputs or, for a layer norm's gain, their elementwise product.
+  struct GradientFactors {
+    ConstMatrix inputs;
+    ConstMatrix deltas;
+  };
+  [[nodiscard]] GradientFactors gradient_factors(AdjointSet set, Index node) const;
   // Of the latest score(): one for each row, or null.
   [[nodiscard]] const Real* row_weights() const { return answers_.weights; }
   [[nodiscard]] Real* derivative_targets() const { return derivative_targets_; }

@@ -85,14 +85,15 @@ constexpr ActivationKind link_of(Loss loss) {
   }
 }
 
-enum class Optimizer { sgd, rmsprop, adam, adamw, soap, lbfgs, lm };
+// Until a run settles it, `automatic` acts as AdamW.
+enum class Optimizer { automatic, sgd, rmsprop, adam, adamw, soap, lbfgs, lm };
 inline Names names_of(Optimizer /*tag*/) {
-  static constexpr auto kNames =
-      std::to_array<std::string_view>({"sgd", "rmsprop", "adam", "adamw", "soap", "lbfgs", "lm"});
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"auto", "sgd", "rmsprop", "adam", "adamw", "soap", "lbfgs", "lm"});
   return kNames;
 }
 constexpr bool decays_weights(Optimizer kind) {
-  return kind == Optimizer::adamw || kind == Optimizer::soap;
+  return kind == Optimizer::automatic || kind == Optimizer::adamw || kind == Optimizer::soap;
 }
 constexpr bool is_adam(Optimizer kind) { return kind == Optimizer::adam || decays_weights(kind); }
 // Whether each iteration takes all rows, and counts as an epoch.

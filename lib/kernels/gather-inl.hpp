@@ -90,7 +90,21 @@ HWY_INLINE auto infinity_to_nan(Tag tag, hn::Vec<Tag> value) {
   return hn::MulAdd(value, hn::Zero(tag), value);
 }
 
-// The affine part of a scaling; Scaling::gather_transformed then replaces any other columns.
+// Applies the affine part of a scaling to the vector at column `at`, and stores it there in `row`.
+template <class To>
+HWY_INLINE void store_scaled(hn::Vec<Doubles> given, const Scaling::Tables& scaling, Index at,
+                             To* row) {
+  const hn::Rebind<To, Doubles> stored;
+  const auto value = (given - hn::Load(kDoubles, scaling.offset + at)) *
+                     hn::Load(kDoubles, scaling.reciprocal + at);
+  if constexpr (std::is_same_v<To, double>) {
+    hn::Store(infinity_to_nan(stored, value), stored, row + at);
+  } else {
+    hn::Store(infinity_to_nan(stored, hn::DemoteTo(stored, value)), stored, row + at);
+  }
+}
+
+// For a scaling without transforms.
 template <class T, class To>
 HWY_INLINE void gather_row(const T* from, Index columns, const Scaling::Tables& scaling, To* to) {
   if constexpr (!std::is_same_v<T, double> && std::is_same_v<To, float>) {
@@ -111,17 +125,8 @@ HWY_INLINE void gather_row(const T* from, Index columns, const Scaling::Tables& 
       return;
     }
   }
-  const hn::Rebind<To, Doubles> stored;
-  for (Index at = 0; at < padded(columns); at += kDoubleLanes) {
-    const auto value =
-        (load_as(kDoubles, from + at, columns - at) - hn::Load(kDoubles, scaling.offset + at)) *
-        hn::Load(kDoubles, scaling.reciprocal + at);
-    if constexpr (std::is_same_v<To, double>) {
-      hn::Store(infinity_to_nan(stored, value), stored, to + at);
-    } else {
-      hn::Store(infinity_to_nan(stored, hn::DemoteTo(stored, value)), stored, to + at);
-    }
-  }
+  for (Index at = 0; at < padded(columns); at += kDoubleLanes)
+    store_scaled(load_as(kDoubles, from + at, columns - at), scaling, at, to);
 }
 
 // Returns false for a row that became NaN.

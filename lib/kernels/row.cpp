@@ -22,10 +22,11 @@ using kernels::RowTrace;
 constexpr Index whole_vectors(Index columns) { return (columns + kLanes - 1) & ~(kLanes - 1); }
 
 HWY_INLINE void gather_one(const ArrayView& from, Index row, const Scaling& scaling, Real* to) {
+  if (HWY_UNLIKELY(scaling.has_transforms()))
+    return kernels::gather(from, {nullptr, {row, row + 1}}, scaling, {to, 0});
   with_type(from.type, [&]<class T>(T) HWY_ATTR {
     gather_row(from.row<T>(row), from.columns, scaling.tables(), to);
   });
-  if (HWY_UNLIKELY(scaling.has_transforms())) scaling.gather_transformed(from, row, to);
 }
 
 // A layer of one vector goes from the product to the activation in registers. Its padding past that

@@ -37,8 +37,17 @@ void settle_task_and_loss(Index outputs, Settings& settings) {
 }
 
 void settle_shape(Index inputs, Settings& settings) {
-  if (!settings.hidden) settings.hidden = usual_hidden(inputs);
-  if (!settings.activation) settings.activation = {{{ActivationKind::relu}}};
+  if (!settings.hidden) {
+    settings.hidden = usual_hidden(inputs);
+    // Skip connections and layer norms need blocks after the first layer.
+    if (settings.residual > 0 || settings.layer_norm)
+      settings.hidden->resize(1 + std::max<Index>(2, settings.residual), settings.hidden->front());
+    settings.chosen_automatically.insert("hidden");
+  }
+  if (!settings.activation) {
+    settings.activation = {{{ActivationKind::relu}}};
+    settings.chosen_automatically.insert("activation");
+  }
   const std::size_t depth = settings.hidden->size();
   std::vector<Activation>& activations = *settings.activation;
   if (activations.size() == 1 || depth == 0)
@@ -181,8 +190,10 @@ Model create_model(const Dataset& dataset, Settings settings) {
     settings.task = Task::multilabel;
   }
   // ReLU's derivatives are steps, which can follow no smooth ones.
-  if (rows.derivatives.columns > 0 && !settings.activation)
+  if (rows.derivatives.columns > 0 && !settings.activation) {
     settings.activation = {{{ActivationKind::silu}}};
+    settings.chosen_automatically.insert("activation");
+  }
   Model model =
       create_model(dataset.schema.inputs(rows.features.columns), outputs, std::move(settings));
   Schema schema = dataset.schema;

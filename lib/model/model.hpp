@@ -13,12 +13,13 @@ struct Training {
   History history = {};
   TrainingState state = {};
 
+  bool is_fresh = false;  // the weights are still their random start
+
   // The rest is not saved.
   // For each mlp_side whose scaling is not final: the rows that single steps have seen.
   std::array<Statistics, 2> stepped_on = {};
   Index changes = 0;         // to the network; by this a trainer sees that another has acted
   Index graph_identity = 0;  // that the state belongs to
-  bool is_fresh = false;     // the weights are still their random start
   // For each side: the scaling is final only because the host has set weights.
   std::array<bool, 2> is_held_by_weights = {};
   bool is_running = false;
@@ -30,6 +31,18 @@ struct Training {
     is_fresh = false;
     is_held_by_weights = {};
   }
+};
+
+// Marks a run for as long as it lives, since the host's callbacks may use the model meanwhile.
+class Running {
+ public:
+  explicit Running(Training& training) : training_(training) { training_.is_running = true; }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() { training_.is_running = false; }
+
+ private:
+  Training& training_;
 };
 
 class Model {

@@ -16,7 +16,7 @@ Names names_of(Init /*tag*/) {
   return kNames;
 }
 Names names_of(Schedule /*tag*/) {
-  static constexpr NameList<4> kNames{"constant", "step", "cosine", "plateau"};
+  static constexpr NameList<5> kNames{"constant", "step", "cosine", "plateau", "quadratic"};
   return kNames;
 }
 Names names_of(Order /*tag*/) {
@@ -28,7 +28,7 @@ Names names_of(ToleranceScope /*tag*/) {
   return kNames;
 }
 Names names_of(ScaleMethod /*tag*/) {
-  static constexpr NameList<4> kNames{"none", "byte", "standard", "minmax"};
+  static constexpr NameList<5> kNames{"none", "byte", "standard", "minmax", "robust"};
   return kNames;
 }
 Names names_of(EngineChoice /*tag*/) {
@@ -181,6 +181,9 @@ std::vector<Option> make_table() {
   return {
       option(network, "recipe", &S::recipe, "none",
              one_of<Recipe>("a published set of defaults: ")),
+      option(network, "effort", &S::effort, "1",
+             "multiplies the work that auto may spend; 0 is one short run with no trials",
+             {0, 1e4, "from 0 to 10000"}),
       option(network, "task", &S::task, "auto", one_of<Task>()),
       option(network, "hidden", &S::hidden, "auto",
              "widths of the hidden layers, such as 256,128; or none", kPositiveCount),
@@ -208,7 +211,7 @@ std::vector<Option> make_table() {
       option(loss, "derivative_weight", &S::derivative_weight, "auto",
              "of the derivatives' error; auto balances it with the values' by their spread"),
 
-      option(optimizer, "optimizer", &S::optimizer, "adamw", one_of<Optimizer>()),
+      option(optimizer, "optimizer", &S::optimizer, "auto", one_of<Optimizer>()),
       option(optimizer, "lr", &S::lr, "auto", "learning rate", kPositive),
       option(optimizer, "momentum", &S::momentum, "0", "for sgd and rmsprop", kFraction),
       option(optimizer, "nesterov", &S::nesterov, "false", "Nesterov's form of sgd's momentum"),

@@ -11,10 +11,10 @@
 namespace mlp {
 
 enum class Init { he, glorot, lecun, unit_uniform, siren };
-enum class Schedule { constant, step, cosine, plateau };
+enum class Schedule { constant, step, cosine, plateau, quadratic };
 enum class Order { shuffled, sequential, sampled };
 enum class ToleranceScope { epoch, sample };
-enum class ScaleMethod { none, byte, standard, minmax };
+enum class ScaleMethod { none, byte, standard, minmax, robust };
 enum class EngineChoice { automatic, blas };
 enum class Recipe { none, minibatch_sampled, minibatch_sequential, per_sample };
 
@@ -94,6 +94,7 @@ struct Settings {
   std::optional<ScaleSpec> scale;
   std::optional<ScaleSpec> target_scale;
 
+  double effort{};
   std::int64_t seed{};
   Index threads{};
   EngineChoice engine{};

@@ -10,10 +10,19 @@
 
 namespace mlp {
 
-enum class StopReason { none, epoch_limit, no_improvement, tolerance, stopped, diverged };
+enum class StopReason {
+  none,
+  epoch_limit,
+  no_improvement,
+  tolerance,
+  stopped,
+  diverged,
+  precision_limit
+};
 inline Names names_of(StopReason /*tag*/) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"none", "epoch_limit", "no_improvement", "tolerance", "stopped", "diverged"});
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({"none", "epoch_limit", "no_improvement", "tolerance",
+                                       "stopped", "diverged", "precision_limit"});
   return kNames;
 }
 
@@ -24,6 +33,10 @@ struct History {
   std::vector<double> learning_rate;
   Index best_epoch = 0;  // from 1: where the model's weights come from
   StopReason stop_reason = StopReason::none;
+  // Of the search that chose the settings, if there was one: its trials, a line each, and the
+  // winner's loss on held-out rows.
+  std::string trials = {};
+  double held_out_loss = std::numeric_limits<double>::quiet_NaN();
 
   [[nodiscard]] Index epochs() const { return std::ssize(loss); }
 
@@ -62,7 +75,12 @@ struct TrainingState {
   Index data_hash = 0;
   // What the host's gradients are multiplied by, to be in range for an adaptive optimizer.
   double gradient_factor = 0;
-  Index batch = 0;            // rows a batch, and
+  double damping = 0;  // of Levenberg-Marquardt; 0 before its first step
+  // What the last layer is multiplied by, so that a classifier is as sure as held-out rows allow.
+  double calibration = 1;
+  Index is_searching =
+      0;            // 1 if the run was stopped before its first epoch, while it chose its settings
+  Index batch = 0;  // rows a batch, and
   Index windows = 0;          // pieces of a streamed epoch: what epoch_batches counts in
   Index epoch_batches = 0;    // done in the unfinished epoch,
   double epoch_loss_sum = 0;  // with their summed loss
@@ -78,7 +96,7 @@ struct TrainingState {
     slots.clear();
     arrays.clear();
     steps = 0;
-    gradient_factor = 0;
+    gradient_factor = damping = 0;
   }
   void convert(Precision to) {
     latest = latest.converted(to);
@@ -95,6 +113,9 @@ struct TrainingState {
     visit("validation_mark", self.validation_mark);
     visit("data_hash", self.data_hash);
     visit("gradient_factor", self.gradient_factor);
+    visit("damping", self.damping);
+    visit("calibration", self.calibration);
+    visit("is_searching", self.is_searching);
     visit("batch", self.batch);
     visit("windows", self.windows);
     visit("epoch_batches", self.epoch_batches);

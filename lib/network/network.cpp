@@ -56,6 +56,21 @@ void Network::set_schema(Schema names) {
   schema = std::move(names);
 }
 
+Parameters calibrated(const Graph& graph, Parameters parameters, double factor) {
+  for (const Index member : graph.members()) {
+    if (factor == 1 || graph[member].kind != MLP_NODE_DENSE) break;
+    const Layer& last = graph[member].layer;
+    parameters.visit([&]<class T>(std::span<T> values) {
+      for (const auto part :
+           {values.subspan(last.weight_offset, last.inputs * padded(last.outputs)),
+            values.subspan(last.bias_offset, last.outputs)}) {
+        for (T& value : part) value *= static_cast<T>(factor);
+      }
+    });
+  }
+  return parameters;
+}
+
 void Network::set_precision(Precision to) {
   Parameters converted = parameters.converted(to);
   if (!converted.all_finite()) fail(MLP_ERROR_DATA, "a weight is too large for float32");

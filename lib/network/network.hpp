@@ -47,4 +47,7 @@ struct Network {
   void set_precision(Precision to);
 };
 
+// `parameters` with each member's last layer, which must be dense, multiplied by `factor`.
+Parameters calibrated(const Graph& graph, Parameters parameters, double factor);
+
 }  // namespace mlp

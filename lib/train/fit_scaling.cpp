@@ -3,16 +3,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "train/robust_scaling.hpp"
 #include "train/statistics.hpp"
 
 namespace mlp::train {
 namespace {
-
-// Whether a column holds only 0 and 1: nothing else in that range has so much variance.
-bool is_indicator(const Statistics& all, Index i) {
-  return all.minimum[i] >= 0 && all.maximum[i] <= 1 &&
-         std::pow(all.deviation[i], 2) >= all.mean[i] * (1 - all.mean[i]) * (1 - 1e-9);
-}
 
 // One-hot and other 0/1 inputs stay as they are: scaled, a rare category would become an outlier
 // and its zeros could not be skipped. `is_provisional` says that a constant column may yet vary.
@@ -44,36 +39,13 @@ Scaling make_scaling(const Network& network, mlp_side side, ScaleMethod method,
   return {std::move(offset), std::move(scale), std::move(transforms)};
 }
 
-// The pixels of an image share one scale: most get bright somewhere, and most get dark. A table of
-// counts or of a sensor's readings does not span the range like that.
-bool holds_images(const Subset& rows, const Statistics& inputs, const Group& group) {
-  constexpr Index kLeastPixels = 64;
-  const bool bytes = group.max(rows.dataset().rows.features.type == MLP_UINT8 ? 0 : 1) == 0;
-  const Index width = std::ssize(inputs.maximum);
-  Index spanning = 0;
-  for (Index i = 0; i < width; ++i) spanning += inputs.maximum[i] - inputs.minimum[i] > 127 ? 1 : 0;
-  return bytes && width >= kLeastPixels && 2 * spanning > width;
-}
-
 // What "auto" means for the targets. An output activation says what range they have already.
 ScaleSpec usual_target_scale(const Network& network) {
   const std::vector<Index>& members = network.graph.members();
   const bool is_linear = network.task == Task::regression &&
                          network.graph.output_activation() == Activation{} &&
                          network.graph[members.front()].activation == Activation{};
-  return {is_linear ? ScaleMethod::standard : ScaleMethod::none};
-}
-
-// An input that never varied teaches its weights nothing, so their random start must not be left to
-// act when it does vary.
-void silence_constant_inputs(Network& network, const Statistics& inputs) {
-  for (const Index index : network.graph.layers()) {
-    const Node& node = network.graph[index];
-    for (Index input = 0; node.sources[0] == 0 && input < network.inputs(); ++input) {
-      for (Index output = 0; !varies(inputs, input) && output < node.width; ++output)
-        network.parameters.set(node.layer.position(input, output), 0);
-    }
-  }
+  return {is_linear ? ScaleMethod::robust : ScaleMethod::none};
 }
 
 // The column that `key` names or numbers.
@@ -96,7 +68,67 @@ std::vector<Transform> transforms_to_use(const Network& network, const Settings&
                                                 : std::vector<Transform>();
 }
 
+// Fits one side as `spec` says, which then says what was done. `all` starts as the rows' statistics
+// without transforms, and ends as those that the scaling goes by.
+Scaling fit_side(const Network& network, mlp_side side, ScaleSpec& spec, const Subset& rows,
+                 Statistics& all, const Group& group) {
+  std::vector<Transform> transforms = transforms_of(spec, network, side);
+  const bool is_robust = spec.method == ScaleMethod::robust;
+  std::vector<Treatment> treatments(all.mean.size());
+  if (is_robust) treatments = robust_treatments(rows, side, all, group);
+  transforms.resize(treatments.size());
+  bool transforms_any = false;
+  bool treats_any = false;
+  for (std::size_t i = 0; i < treatments.size(); ++i) {
+    if (transforms[i].is_none()) {
+      transforms[i] = treatments[i].transform;
+    } else {
+      treatments[i] = {};
+    }
+    transforms_any |= !transforms[i].is_none();
+    treats_any |= treatments[i] != Treatment{};
+  }
+  if (transforms_any) all = statistics_of(rows, side, transforms, group);
+  for (std::size_t i = 0; i < treatments.size(); ++i) {
+    if (treatments[i].is_constant) all.minimum[i] = all.maximum[i] = all.mean[i];
+    if (treatments[i].rare_scale > 0) all.deviation[i] = treatments[i].rare_scale;
+  }
+  if (is_robust && !treats_any) spec.method = ScaleMethod::standard;
+  return make_scaling(network, side, spec.method, all, std::move(transforms), false);
+}
+
 }  // namespace
+
+// The pixels of an image share one scale: most get bright somewhere, and most get dark. A table of
+// counts or of a sensor's readings does not span the range like that.
+bool holds_images(const Subset& rows, const Statistics& inputs, const Group& group) {
+  constexpr Index kLeastPixels = 64;
+  const bool bytes = group.max(rows.dataset().rows.features.type == MLP_UINT8 ? 0 : 1) == 0;
+  const Index width = std::ssize(inputs.maximum);
+  Index spanning = 0;
+  for (Index i = 0; i < width; ++i) spanning += inputs.maximum[i] - inputs.minimum[i] > 127 ? 1 : 0;
+  return bytes && width >= kLeastPixels && 2 * spanning > width;
+}
+
+void silence_constant_inputs(Network& network, const Statistics& inputs) {
+  for (const Index index : network.graph.layers()) {
+    const Node& node = network.graph[index];
+    for (Index input = 0; node.sources[0] == 0 && input < network.inputs(); ++input) {
+      for (Index output = 0; !varies(inputs, input) && output < node.width; ++output)
+        network.parameters.set(node.layer.position(input, output), 0);
+    }
+  }
+}
+
+void reopen_scaling(Network& network, Settings& settings) {
+  for (const mlp_side side : {MLP_INPUTS, MLP_OUTPUTS}) {
+    if (network.scaling[side].has_transforms() ||
+        (side == MLP_OUTPUTS && usual_target_scale(network).is_none()))
+      continue;
+    network.scaling_is_final[side] = false;
+    settings.scale_of(side).emplace();
+  }
+}
 
 std::vector<Transform> transforms_of(const ScaleSpec& spec, const Network& network, mlp_side side) {
   if (spec.for_all.is_none() && spec.by_column.empty()) return {};
@@ -139,31 +171,27 @@ void fit_scaling(Network& network, Settings& settings, const Subset& rows, const
                  const Group& group) {
   std::array scalings = network.scaling;
   std::array specs{settings.scale, settings.target_scale};
+  std::array<Statistics, 2> used{inputs, {}};
   for (const mlp_side side : {MLP_INPUTS, MLP_OUTPUTS}) {
-    const bool is_open = !network.scaling_is_final[side];
-    std::vector<Transform> transforms = transforms_to_use(network, settings, side);
-    if (is_open && !specs[side]) {
+    if (network.scaling_is_final[side]) {
+      if (network.scaling[side].has_transforms())
+        statistics_of(rows, side, network.scaling[side].transforms(), group);
+      continue;
+    }
+    if (!specs[side]) {
       specs[side] = side == MLP_OUTPUTS
                         ? usual_target_scale(network)
                         : ScaleSpec{holds_images(rows, inputs, group) ? ScaleMethod::byte
-                                                                      : ScaleMethod::standard};
+                                                                      : ScaleMethod::robust};
     }
-    if ((!is_open && transforms.empty()) ||
-        (side == MLP_OUTPUTS && network.task != Task::regression))
-      continue;
-    const Statistics all = side == MLP_INPUTS && transforms.empty()
-                               ? inputs
-                               : statistics_of(rows, side, transforms, group);
-    if (is_open)
-      scalings[side] =
-          make_scaling(network, side, specs[side]->method, all, std::move(transforms), false);
+    if (side == MLP_OUTPUTS && network.task != Task::regression) continue;
+    if (side == MLP_OUTPUTS) used[side] = statistics_of(rows, side, {}, group);
+    scalings[side] = fit_side(network, side, *specs[side], rows, used[side], group);
   }
 
-  const auto centres = [](ScaleMethod method) {
-    return method == ScaleMethod::standard || method == ScaleMethod::minmax;
-  };
-  if (!network.scaling_is_final[MLP_INPUTS] && centres(specs[MLP_INPUTS]->method))
-    silence_constant_inputs(network, inputs);
+  if (!network.scaling_is_final[MLP_INPUTS] && specs[0]->method != ScaleMethod::none &&
+      specs[0]->method != ScaleMethod::byte)
+    silence_constant_inputs(network, used[MLP_INPUTS]);
   settings.scale = specs[MLP_INPUTS];
   settings.target_scale = specs[MLP_OUTPUTS];
   network.scaling = std::move(scalings);
@@ -183,6 +211,8 @@ void refine_scaling(Network& network, Training& training, const Subset& batch, c
   for (const mlp_side side : {MLP_INPUTS, MLP_OUTPUTS}) {
     specs[side] = settings.scale_of(side).value_or(
         side == MLP_INPUTS ? ScaleSpec{} : usual_target_scale(network));
+    if (specs[side].method == ScaleMethod::robust)
+      specs[side].method = ScaleMethod::standard;  // which takes no quantiles
     if (network.scaling_is_final[side] || specs[side].is_none()) continue;
     std::vector<Transform> transforms = transforms_of(specs[side], network, side);
     seen[side] = merged(seen[side], statistics_of(batch, side, transforms, group));

@@ -15,6 +15,17 @@ std::vector<Transform> transforms_of(const ScaleSpec& spec, const Network& netwo
 void fit_scaling(Network& network, Settings& settings, const Subset& rows, const Statistics& inputs,
                  const Group& group);
 
+// Lets fit_scaling() give a standard scaling to the sides of a trained network that have no
+// transforms.
+void reopen_scaling(Network& network, Settings& settings);
+
+// An input that never varied teaches its weights nothing, so their random start must not be left to
+// act when it does vary.
+void silence_constant_inputs(Network& network, const Statistics& inputs);
+
+// Whether the rows are bytes that share one scale, as pixels do.
+bool holds_images(const Subset& rows, const Statistics& inputs, const Group& group);
+
 constexpr Index kRowsForScaling = 256;
 
 // For single steps, whose first batch may be a single row: scales the sides that are not final by

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-#include "train/lbfgs.hpp"
+#include "train/full_batch.hpp"
 #include "train/schedule.hpp"
 #include "train/windows.hpp"
 
@@ -30,13 +30,9 @@ class Stopwatch {
 class Run {
  public:
   Run(Trainer& trainer, const RunData& data) : trainer_(trainer), data_(data) {
-    record_.is_running = true;
     record_.weights_were_set = false;
     record_.note_training();
   }
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
-  ~Run() { record_.is_running = false; }
 
   StopReason run() {
     history_.stop_reason = StopReason::none;
@@ -47,10 +43,10 @@ class Run {
     StopReason reason = reason_to_end();
     while (reason == StopReason::none) {
       const double rate = scheduled_rate(settings_, state_, history_.epochs());
-      reason = is_full_batch(settings_.optimizer) ? iterate_lbfgs() : descend(rate);
+      reason = is_full_batch(settings_.optimizer) ? iterate_on_all_rows() : descend(rate);
       if (reason == StopReason::stopped) {
         check_weights();
-        if (!keeps_best() || history_.best_epoch == 0) network_.parameters = state_.latest;
+        if (!keeps_best() || history_.best_epoch == 0) publish();
         break;
       }
       end_epoch(rate);
@@ -140,39 +136,40 @@ class Run {
     return outcome.halt;
   }
 
-  Lbfgs::Value full_objective(Parameters& point, Parameters& gradient) {
-    gradient = point.zeros();
-    double loss = 0;
-    for (Index window = 0; window < windows_.count(); ++window) {
-      const Window opened = windows_.open(0, window);
-      loss += trainer_.add_gradient(data_.training.bound(opened.rows), opened.order, objective(),
-                                    data_.training.total, point, gradient);
+  StopReason iterate_on_all_rows() {
+    const Stopwatch stopwatch(trainer_.report.seconds);
+    if (!full_batch_) {
+      const auto make =
+          settings_.optimizer == Optimizer::lbfgs ? make_lbfgs : make_levenberg_marquardt;
+      full_batch_ = make({trainer_, data_.training, windows_});
     }
-    trainer_.report.samples += data_.training.total;
-    return {loss + trainer_.add_penalty(point, gradient), loss};
+    if (!std::isfinite(full_batch_->loss())) diverge("the loss is not finite");
+    const StopReason reason = full_batch_->iterate();
+    state_.epoch_loss_sum = full_batch_->loss();
+    state_.epoch_rows = 1;
+    return reason;
   }
 
-  StopReason iterate_lbfgs() {
-    const Stopwatch stopwatch(trainer_.report.seconds);
-    if (!lbfgs_) {
-      lbfgs_.emplace([this](Parameters& point,
-                            Parameters& gradient) { return full_objective(point, gradient); },
-                     trainer_);
-    }
-    if (!std::isfinite(lbfgs_->loss())) diverge("the loss is not finite");
-    const bool moved = lbfgs_->iterate();
-    state_.epoch_loss_sum = lbfgs_->loss();
-    state_.epoch_rows = 1;
-    return moved ? StopReason::none : StopReason::no_improvement;
+  // Gives the network the latest weights.
+  void publish() {
+    network_.parameters = state_.latest;
+    if (state_.calibration != 1)
+      network_.parameters =
+          calibrated(network_.graph, std::move(network_.parameters), state_.calibration);
   }
 
   void end_epoch(double rate) {
     const double loss = state_.epoch_loss_sum / state_.epoch_rows;
     check_weights();
     check_growth(loss);
-    const double validation_loss =
-        data_.validation ? trainer_.mean_loss(*data_.validation, state_.latest, objective())
-                         : std::numeric_limits<double>::quiet_NaN();
+    double validation_loss = std::numeric_limits<double>::quiet_NaN();
+    if (data_.validation) {
+      const Parameters adjusted =
+          state_.calibration == 1 ? Parameters()
+                                  : calibrated(network_.graph, state_.latest, state_.calibration);
+      validation_loss = trainer_.mean_loss(
+          *data_.validation, adjusted.empty() ? state_.latest : adjusted, objective());
+    }
     const double judged = data_.validation ? validation_loss : loss;
     if (!std::isfinite(judged)) diverge("the validation loss is not finite");
     history_.loss.push_back(loss);
@@ -180,7 +177,7 @@ class Run {
     history_.learning_rate.push_back(rate);
     clear_epoch();
     if (judge_epoch(settings_, judged, state_) || !keeps_best()) {
-      network_.parameters = state_.latest;
+      publish();
       history_.best_epoch = history_.epochs();
     }
   }
@@ -242,7 +239,8 @@ class Run {
     trainer_.broadcast(network_.parameters);
     state_.latest = network_.parameters;
     state_.best_loss = state_.loss_to_beat = std::numeric_limits<double>::infinity();
-    lbfgs_.reset();
+    state_.calibration = 1;
+    full_batch_.reset();
   }
 
   bool tell_progress() {
@@ -271,13 +269,14 @@ class Run {
   const RunData& data_;
   Network& network_ = trainer_.network();
   Training& record_ = trainer_.training();
+  const Running running_{record_};
   const Settings& settings_ = record_.settings;
   History& history_ = record_.history;
   TrainingState& state_ = record_.state;
   const Group& group_ = trainer_.group();
   Hooks& hooks_ = trainer_.hooks;
   Windows windows_{data_.training, settings_, group_};
-  std::optional<Lbfgs> lbfgs_;
+  std::unique_ptr<FullBatchOptimizer> full_batch_;
   double squared_weights_ = squared_weights();
 };
 

@@ -24,6 +24,10 @@ double scheduled_rate(const Settings& settings, const TrainingState& state, Inde
                          (1 + std::cos(std::numbers::pi *
                                        ratio(since, *settings.epochs - settings.warmup))) /
                          2;
+    case Schedule::quadratic: {
+      const double left = 1 - ratio(since, *settings.epochs - settings.warmup);
+      return floor + (peak - floor) * left * left;
+    }
     default: return peak;
   }
 }

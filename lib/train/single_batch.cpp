@@ -1,6 +1,7 @@
 // A trainer's work on one batch of the host's, with libmlp's loss or with the host's own.
-#include "train/defaults.hpp"
+#include "train/auto/strategy.hpp"
 #include "train/fit_scaling.hpp"
+#include "train/settings.hpp"
 #include "train/statistics.hpp"
 #include "train/trainer.hpp"
 
@@ -131,7 +132,7 @@ std::pair<double, Parameters> Trainer::gradient(const Dataset& batch) {
       add_gradient({network(), binding_, rows, &weighting_}, Selection::first(rows.count),
                    batch_objective(&batch.schema, rows), total, point, sum);
   if (std::isinf(loss)) explain_bad_loss(&batch.schema, rows);
-  const double penalty = add_penalty(point, sum);
+  const double penalty = add_penalty(point, &sum);
   return {loss + penalty, std::move(sum)};
 }
 

@@ -1,28 +1,40 @@
 // Starting and resuming a run: its rows, its checks and its scaling.
-#include "train/defaults.hpp"
+#include "train/auto/search.hpp"
+#include "train/auto/trials.hpp"
 #include "train/fit_scaling.hpp"
 #include "train/run.hpp"
+#include "train/settings.hpp"
 #include "train/statistics.hpp"
 
 namespace mlp::train {
 namespace {
 
-void check_has_rows(Subset& subset, const Group& group, const char* what) {
-  subset.total = group.sum(subset.count());
-  if (subset.total > 0) return;
-  fail(MLP_ERROR_DATA, "there are no ", what, " rows",
-       subset.dataset().rows.count > 0 ? ": all have a weight of 0" : "");
-}
-
-// Runs `work`, and says that any error of it is about the validation rows if they `are_given`.
-void about_validation(bool are_given, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    if (!are_given || error.status() == MLP_ERROR_GROUP) throw;
-    fail(error.status(), "validation data: ", error.what());
+// Puts back what starting a run changes, unless it is dismissed.
+class Restorer {
+ public:
+  Restorer(Network& network, Training& training) : network_(network), training_(training) {}
+  Restorer(const Restorer&) = delete;
+  Restorer& operator=(const Restorer&) = delete;
+  ~Restorer() {
+    if (is_dismissed_) return;
+    if (whole_) network_ = std::move(*whole_);
+    network_.schema = std::move(schema_);
+    training_.settings = std::move(settings_);
+    training_.graph_identity = network_.graph.identity();
   }
-}
+
+  // Call it before the weights or a final scaling change.
+  void keep_weights() { whole_ = network_; }
+  void dismiss() { is_dismissed_ = true; }
+
+ private:
+  Network& network_;
+  Training& training_;
+  Settings settings_ = training_.settings;
+  Schema schema_ = network_.schema;
+  std::optional<Network> whole_;
+  bool is_dismissed_ = false;
+};
 
 }  // namespace
 
@@ -74,72 +86,114 @@ void Trainer::check_same_rows(const RunData& data) const {
   }
 }
 
-// If it throws, the model is as it was.
-RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation, bool resumes) {
-  Settings settings_before = settings();
-  Schema schema_before = network().schema;
-  try {
-    if (!resumes) {
-      unsettle(settings());
-      adopt_names(dataset);
-    }
-    align_group();
-    if (resumes && own_->state.latest.empty())
-      fail(MLP_ERROR_ARGUMENT,
-           "the model has no run to resume; a new one can start from its weights");
-    const bool has_derivatives = check_derivatives_suit(settings(), dataset.rows, group_);
-    settle_run(settings(), network(), group_.sum(dataset.rows.count), validation != nullptr);
-    RunData data = choose_rows(dataset, validation);
-    Subset& training = data.training;
-    check_has_rows(training, group_, "training");
-    fit_fills(network(), training, group_);
-    training.bind_again();
-    const Statistics inputs = statistics_of(training, MLP_INPUTS, {}, group_);
-    normalise_weights(training, class_weights(settings().class_weights, training, group_), group_);
-    report = {training.total};
-    data.data_hash = hash_of(training, group_);
+// A new run has a `choice`; one that is resumed has none.
+RunData Trainer::prepare(const Dataset& dataset, const Dataset* validation, const Choice* choice) {
+  const bool has_derivatives = check_derivatives_suit(settings(), dataset.rows, group_);
+  settle_run(*own_, network(), choice == nullptr ? usual_strategy(*own_) : choice->strategy,
+             group_.sum(dataset.rows.count), validation != nullptr);
+  RunData data = choose_rows(dataset, validation);
+  Subset& training = data.training;
+  check_has_rows(training, group_, "training");
+  fit_fills(network(), training, group_);
+  training.bind_again();
+  const Statistics inputs = statistics_of(training, MLP_INPUTS, {}, group_);
+  normalise_weights(training, class_weights(settings().class_weights, training, group_), group_);
+  report.training_rows = training.total;
+  data.data_hash = hash_of(training, group_);
 
-    about_validation(validation != nullptr, [&] {
-      if (!data.validation) return;
-      Subset& held_out = *data.validation;
-      check_has_rows(held_out, group_, "validation");
-      held_out.bind_again();
-      report.validation_rows = held_out.total;
-      data.validation_mark =
-          distance_between(statistics_of(held_out, MLP_INPUTS, {}, group_), inputs);
-      normalise_weights(held_out, training.weighting.classes, group_);
-      check_domains(held_out, settings(), group_);
-    });
-    if (resumes) check_same_rows(data);
-    train::fit_scaling(network(), settings(), training, inputs, group_);
-    if (has_derivatives && !settings().derivative_weight) {
-      settings().derivative_weight = balanced_derivative_weight(training, group_);
-      settings().chosen_automatically.insert("derivative_weight");
-    }
-    return data;
-  } catch (...) {
-    settings() = std::move(settings_before);
-    network().schema = std::move(schema_before);
-    throw;
+  about_validation(validation != nullptr, [&] {
+    if (!data.validation) return;
+    Subset& held_out = *data.validation;
+    check_has_rows(held_out, group_, "validation");
+    held_out.bind_again();
+    report.validation_rows = held_out.total;
+    data.validation_mark =
+        distance_between(statistics_of(held_out, MLP_INPUTS, {}, group_), inputs);
+    normalise_weights(held_out, training.weighting.classes, group_);
+    check_domains(held_out, settings(), group_);
+  });
+  if (choice == nullptr) check_same_rows(data);
+  train::fit_scaling(network(), settings(), training, inputs, group_);
+  if (has_derivatives && !settings().derivative_weight) {
+    settings().derivative_weight = balanced_derivative_weight(training, group_);
+    settings().chosen_automatically.insert("derivative_weight");
   }
+  if (choice != nullptr && choice->strategy.weighs_inputs)
+    network().scaling[MLP_INPUTS] = weighted(network().scaling[MLP_INPUTS], choice->input_weights);
+  return data;
+}
+
+// If it throws, the model is as it was.
+RunData Trainer::start(const Dataset& dataset, const Dataset* validation, Choice& choice) {
+  Restorer restorer(network(), *own_);
+  unsettle(settings());
+  adopt_names(dataset);
+  align_group();
+  report = {};
+  {
+    const Running running(*own_);
+    choice = choose_strategy(*this, dataset, validation);
+  }
+  const Strategy& strategy = choice.strategy;
+  if (has_open_shape(*own_) || strategy.rescales) restorer.keep_weights();
+  reshape(network(), *own_, strategy);
+  if (has_open_shape(*own_)) broadcast(network().parameters);
+  if (strategy.rescales) reopen_scaling(network(), settings());
+  if (strategy.scales_plainly) settings().scale.emplace();
+  RunData data = prepare(dataset, validation, &choice);
+  restorer.dismiss();
+  return data;
+}
+
+// Trials are quick to repeat, so nothing of them is kept.
+StopReason Trainer::stop_in_search() {
+  own_->history = {};
+  own_->history.stop_reason = StopReason::stopped;
+  own_->state = {};
+  own_->state.is_searching = 1;
+  ++own_->changes;
+  hooks.stop_requested = false;
+  if (hooks.save_checkpoint && group_.rank() == 0) hooks.save_checkpoint();
+  return StopReason::stopped;
 }
 
 StopReason Trainer::fit(const Dataset& dataset, const Dataset* validation) {
   take_charge();
-  const RunData data = prepare(dataset, validation, false);
+  Choice choice;
+  std::optional<RunData> data;
+  try {
+    data.emplace(start(dataset, validation, choice));
+  } catch (const SearchStopped&) {
+    return stop_in_search();
+  }
   own_->history = {};
+  own_->history.trials = std::move(choice.trials);
+  own_->history.held_out_loss = choice.held_out_loss;
   TrainingState& state = own_->state = {};
   state.latest = network().parameters;
   state.training_rows = report.training_rows;
   state.validation_rows = report.validation_rows;
-  state.validation_mark = data.validation_mark;
-  state.data_hash = data.data_hash;
-  return run_epochs(*this, data);
+  state.validation_mark = data->validation_mark;
+  state.data_hash = data->data_hash;
+  state.calibration = choice.calibration;
+  return run_epochs(*this, *data);
 }
 
 StopReason Trainer::resume(const Dataset& dataset, const Dataset* validation) {
   take_charge(true);
-  return run_epochs(*this, prepare(dataset, validation, true));
+  Restorer restorer(network(), *own_);
+  align_group();
+  if (own_->state.is_searching != 0) {
+    restorer.dismiss();
+    return fit(dataset, validation);
+  }
+  if (own_->state.latest.empty())
+    fail(MLP_ERROR_ARGUMENT,
+         "the model has no run to resume; a new one can start from its weights");
+  report = {};
+  const RunData data = prepare(dataset, validation, nullptr);
+  restorer.dismiss();
+  return run_epochs(*this, data);
 }
 
 void Trainer::fit_scaling(const Dataset& sample) {
@@ -151,11 +205,7 @@ void Trainer::fit_scaling(const Dataset& sample) {
   }
   adopt_names(sample);
   align_group();
-  Subset all = rows_that_count(network(), sample);
-  check_and_count(all, *settings().loss);
-  check_has_rows(all, group_, "sample");
-  fit_fills(network(), all, group_);
-  all.bind_again();
+  const Subset all = checked_rows(network(), sample, *settings().loss, group_, "sample");
   train::fit_scaling(network(), settings(), all, statistics_of(all, MLP_INPUTS, {}, group_),
                      group_);
   if (check_derivatives_suit(settings(), sample.rows, group_) && !settings().derivative_weight)

@@ -121,6 +121,16 @@ void fit_fills(Network& network, const Subset& training, const Group& group) {
   }
 }
 
+Subset checked_rows(Network& network, const Dataset& dataset, Loss loss, const Group& group,
+                    const char* what) {
+  Subset all = rows_that_count(network, dataset);
+  check_and_count(all, loss);
+  check_has_rows(all, group, what);
+  fit_fills(network, all, group);
+  all.bind_again();
+  return all;
+}
+
 Statistics statistics_of(const Subset& subset, mlp_side side, std::span<const Transform> transforms,
                          const Group& group) {
   const Index width = width_of(subset.network(), side);
@@ -169,6 +179,14 @@ Statistics merged(const Statistics& first, const Statistics& second) {
 bool varies(const Statistics& all, Index column) {
   return all.maximum[column] - all.minimum[column] > 1e-15 * std::abs(all.mean[column]) &&
          all.deviation[column] > 1e-300;
+}
+
+// Nothing else from 0 to 1 has so much variance.
+bool is_indicator(const Statistics& all, Index column) {
+  return all.minimum[column] >= 0 && all.maximum[column] <= 1 &&
+         std::pow(all.deviation[column], 2) >=
+             all.mean[column] * (1 - all.mean[column]) * (1 - 1e-9) &&
+         all.maximum[column] - all.minimum[column] == 1;
 }
 
 double distance_between(const Statistics& some, const Statistics& all) {

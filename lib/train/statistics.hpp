@@ -10,6 +10,10 @@ namespace mlp::train {
 // Gives each column without a fill value, but with gaps, its mean or its commonest category.
 void fit_fills(Network& network, const Subset& training, const Group& group);
 
+// The rows of `dataset` that count, once they are checked and the network has fills for their gaps.
+Subset checked_rows(Network& network, const Dataset& dataset, Loss loss, const Group& group,
+                    const char* what);
+
 // After `transforms`, which may be none. Throws, with the place, for a value that is not finite or
 // is outside its transform's domain.
 Statistics statistics_of(const Subset& subset, mlp_side side, std::span<const Transform> transforms,
@@ -18,6 +22,8 @@ Statistics statistics_of(const Subset& subset, mlp_side side, std::span<const Tr
 Statistics merged(const Statistics& first, const Statistics& second);
 // Whether a column varies by more than the rounding of its values.
 bool varies(const Statistics& all, Index column);
+// Whether it holds only 0 and 1.
+bool is_indicator(const Statistics& all, Index column);
 // How far the means of `some` lie from those of `all`, in the latter's deviations.
 double distance_between(const Statistics& some, const Statistics& all);
 

@@ -83,6 +83,23 @@ std::vector<Index> check_and_count(const Subset& subset, Loss loss) {
   return count_after(subset, [&](const BoundRows& piece) { check_answers(piece, loss); });
 }
 
+void check_has_rows(Subset& subset, const Group& group, const char* what) {
+  subset.total = group.sum(subset.count());
+  if (subset.total > 0) return;
+  fail(MLP_ERROR_DATA, "there are no ", what, " rows",
+       subset.dataset().rows.count > 0 ? ": all have a weight of 0" : "");
+}
+
+// Runs `work`, and says that any error of it is about the validation rows if they `are_given`.
+void about_validation(bool are_given, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (!are_given || error.status() == MLP_ERROR_GROUP) throw;
+    fail(error.status(), "validation data: ", error.what());
+  }
+}
+
 Split split_rows(const Subset& all, std::span<const Index> class_counts, double fraction,
                  Random random) {
   const Network& network = all.network();

@@ -49,6 +49,11 @@ std::vector<Index> count_classes(const Subset& subset);
 // The same, after checking the labels, targets, weights and derivatives.
 std::vector<Index> check_and_count(const Subset& subset, Loss loss);
 
+// Sets the subset's total, and throws if that is 0. `what` says which rows these are.
+void check_has_rows(Subset& subset, const Group& group, const char* what);
+// Runs `work`, and says that any error of it is about the validation rows if they `are_given`.
+void about_validation(bool are_given, const std::function<void()>& work);
+
 struct Split {
   Subset training;
   Subset validation;

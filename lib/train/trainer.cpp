@@ -3,7 +3,7 @@
 
 #include "blas/blas.hpp"
 #include "kernels/machine.hpp"
-#include "train/defaults.hpp"
+#include "train/settings.hpp"
 
 namespace mlp::train {
 namespace {
@@ -152,11 +152,11 @@ double Trainer::add_gradient(const BatchSource& source, const Selection& rows,
   return outcome.loss_sum / static_cast<double>(total);
 }
 
-double Trainer::add_penalty(const Parameters& point, Parameters& sum) const {
+double Trainer::add_penalty(const Parameters& point, Parameters* sum) const {
   const double l2 = settings().l2;
   if (l2 == 0) return 0;
   const Index weights = network().graph.weight_storage_size();
-  engine().add_scaled(sum, l2, point, sum, weights);
+  if (sum != nullptr) engine().add_scaled(*sum, l2, point, *sum, weights);
   return l2 / 2 * unified(engine().dot(point, point, weights));
 }
 

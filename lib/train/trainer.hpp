@@ -25,7 +25,10 @@ struct Report {
   Index validation_rows = 0;
   Index samples = 0;
   double seconds = 0;
+  Index trials = 0;
 };
+
+struct Choice;
 
 // The checked rows of a run.
 struct RunData {
@@ -64,8 +67,8 @@ class Trainer : private engine::GroupSums {
   // their loss weighted likewise; infinity if it is not finite.
   double add_gradient(const BatchSource& source, const Selection& rows, const Objective& objective,
                       Index total, Parameters& point, Parameters& sum);
-  // Adds the L2 penalty's gradient to `sum`, and returns the penalty.
-  double add_penalty(const Parameters& point, Parameters& sum) const;
+  // Adds the L2 penalty's gradient to `sum`, unless that is null, and returns the penalty.
+  double add_penalty(const Parameters& point, Parameters* sum) const;
   // The weighted mean loss over the whole group.
   [[nodiscard]] double mean_loss(const Subset& subset, const Parameters& parameters,
                                  const Objective& objective) const;
@@ -106,7 +109,9 @@ class Trainer : private engine::GroupSums {
   void take_charge(bool resumes = false);
   void align_group();
   void adopt_names(const Dataset& dataset);
-  RunData prepare(const Dataset& dataset, const Dataset* validation, bool resumes);
+  StopReason stop_in_search();
+  RunData start(const Dataset& dataset, const Dataset* validation, Choice& choice);
+  RunData prepare(const Dataset& dataset, const Dataset* validation, const Choice* choice);
   RunData choose_rows(const Dataset& dataset, const Dataset* validation);
   void check_same_rows(const RunData& data) const;
 

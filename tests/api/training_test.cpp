@@ -10,7 +10,8 @@ using namespace support;
 // Settings under which nothing but the test's own choices has an effect.
 const Settings kPlain{{"hidden", "24"},  {"optimizer", "adam"},    {"validation", "0"},
                       {"patience", "0"}, {"schedule", "constant"}, {"dropout", "0"},
-                      {"l2", "0"},       {"epochs", "5"},          {"batch", "16"}};
+                      {"l2", "0"},       {"epochs", "5"},          {"batch", "16"},
+                      {"effort", "0"}};
 
 struct Scaling {
   Numbers offset, scale;
@@ -146,7 +147,8 @@ TEST(Validation, IsStratifiedAndScalingSeesOnlyTheTrainingRows) {
   std::vector<std::uint64_t> choices;
   for (const char* seed : {"1", "2", "3"}) {
     const Model model =
-        train(problem.classification(), kPlain | Settings{{"validation", "0.2"}, {"seed", seed}});
+        train(problem.classification(),
+              kPlain | Settings{{"validation", "0.2"}, {"seed", seed}, {"scale", "standard"}});
     const auto trained =
         static_cast<std::uint64_t>(std::llround(Scaling(model, MLP_INPUTS, 1).offset[0] * 32));
     EXPECT_EQ(std::popcount(trained), 32);
@@ -377,7 +379,7 @@ TEST(SingleSteps, AreTheStepsOfARunEvenWhenABatchLacksClasses) {
 TEST(SingleSteps, DoNotInheritWhatWasChosenForARun) {
   const Scratch scratch;
   const Problem problem(100, 5, 3);
-  ok(mlp_model_save(train(problem.regression(), {{"batch", "20"}}).get(),
+  ok(mlp_model_save(train(problem.regression(), {{"batch", "20"}, {"effort", "0"}}).get(),
                     scratch.path("model.h5").c_str()));
   const auto model = make<Model>(mlp_model_load, scratch.path("model.h5").c_str());
   EXPECT_STREQ(mlp_model_option(model.get(), "schedule"), "cosine");

@@ -11,7 +11,8 @@ using testing::MatchesRegex;
 using testing::Not;
 using testing::StartsWith;
 
-const std::string kFit = " --threads 1 --validation 0 --patience 0 --lr 0.03 --epochs 200 -o m.h5";
+const std::string kFit =
+    " --threads 1 --validation 0 --patience 0 --weight-decay 0 --lr 0.03 --epochs 200 -o m.h5";
 
 using Bench = support::Tool;
 

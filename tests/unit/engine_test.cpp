@@ -220,6 +220,45 @@ TEST(Plans, AllTakeTheSameSteps) {
   }
 }
 
+// Where all residuals are zero, the Gauss-Newton matrix is the Hessian of the loss.
+TEST(GaussNewton, IsTheHessianAtAPerfectFit) {
+  const Model model = make_model(3, 2,
+                                 {{"hidden", "5,5"},
+                                  {"activation", "silu"},
+                                  {"residual", "1"},
+                                  {"layer_norm", "true"},
+                                  {"precision", "float64"},
+                                  {"derivative_weight", "0.7"}});
+  Problem problem(300, 3, 2);
+  Numbers slopes(300 * 6);
+  ok(mlp_jacobian_f64(model.get(), 300, problem.x.data(), 3, problem.y.data(), 2, slopes.data()));
+  for (std::size_t i = 0; i < slopes.size(); i += 7) slopes[i] = NAN;
+  const Dataset data = problem.regression();
+  ok(mlp_dataset_set_derivatives(data.get(), MLP_FLOAT64, slopes.data(), 2, 3));
+  const Numbers start = parameters_of(model.get());
+  const Index count = std::ssize(start);
+  Numbers matrix(count * count);
+  const mlp::Network& network = model->network;
+  mlp::engine::float64_engine().add_gauss_newton(
+      {network, {}, data->rows}, mlp::Selection::first(300), network.parameters,
+      objective_of(model->settings(), network, true), {}, {matrix.data(), count});
+
+  const Numbers direction = random_numbers(count, 3);
+  Numbers product(count), expected(count), moved(count), gradient(count);
+  for (const double step : {1e-5, -1e-5}) {
+    for (Index i = 0; i < count; ++i) moved[i] = start[i] + step * direction[i];
+    set_parameters(model, moved);
+    ok(mlp_trainer_gradient_f64(make_trainer(model).get(), data.get(), nullptr, gradient.data(),
+                                count));
+    for (Index i = 0; i < count; ++i) expected[i] += gradient[i] / (2 * step);
+  }
+  for (Index i = 0; i < count; ++i) {
+    for (Index j = 0; j < count; ++j)
+      product[i] += matrix[std::max(i, j) * count + std::min(i, j)] / 300 * direction[j];
+  }
+  EXPECT_LT(relative_error(product, expected), 1e-5);
+}
+
 TEST(Plans, UseThreadsOnlyWhereTheyPay) {
   const auto plan = [](Index inputs, const char* hidden, Index batch, Index threads) {
     const Model model = make_model(inputs, 10, {{"hidden", hidden}});

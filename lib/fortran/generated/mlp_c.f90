@@ -648,6 +648,16 @@ module mlp_c
       import
       type(c_ptr), value :: model
     end function
+    pure type(c_ptr) function c_model_trials(model) bind(c, name='mlp_model_trials')
+      import
+      type(c_ptr), value :: model
+    end function
+    integer(c_int) function c_model_get_held_out_loss(model, loss) bind(c, &
+        name='mlp_model_get_held_out_loss')
+      import
+      type(c_ptr), value :: model
+      real(c_double), intent(inout) :: loss
+    end function
     integer(c_int) function c_model_get_history(model, name, values, epochs) bind(c, &
         name='mlp_model_get_history')
       import

@@ -77,6 +77,8 @@ module mlp_f_calls
   public :: mlp_model_epochs
   public :: mlp_model_best_epoch
   public :: mlp_model_stop_reason
+  public :: mlp_model_trials
+  public :: mlp_model_get_held_out_loss
   public :: mlp_options_create
   public :: mlp_options_free
   public :: mlp_options_set_int
@@ -661,6 +663,22 @@ contains
     character(text_length(c_model_stop_reason(model%handle))) :: string
     call copy_text(c_model_stop_reason(model%handle), string)
   end function
+
+  function mlp_model_trials(model) result(string)
+    type(mlp_model), intent(in) :: model
+    character(text_length(c_model_trials(model%handle))) :: string
+    call copy_text(c_model_trials(model%handle), string)
+  end function
+
+  subroutine mlp_model_get_held_out_loss(model, status, loss)
+    type(mlp_model), intent(in) :: model
+    real(c_double) :: raw_loss
+    real(c_double), intent(out), optional :: loss
+    integer, intent(out), optional :: status
+    raw_loss = 0
+    call finish(c_model_get_held_out_loss(model%handle, raw_loss), status)
+    if (present(loss)) loss = raw_loss
+  end subroutine
 
   subroutine mlp_options_create(options, status)
     type(mlp_options), intent(out) :: options

@@ -17,7 +17,8 @@ typedef struct mlp_model mlp_model;
 typedef enum mlp_side { MLP_INPUTS = 0, MLP_OUTPUTS = 1 } mlp_side;
 
 /* A freshly initialised network. It keeps `options` as the settings that its trainers start from.
- * The task is regression unless the option "task" or "loss" says otherwise. */
+ * The task is regression unless the option "task" or "loss" says otherwise. Where
+ * "hidden" or "activation" is "auto", its first fit may give it another shape. */
 MLP_API mlp_status mlp_model_create(int64_t inputs, int64_t outputs, const mlp_options *options,
                                     mlp_model **model);
 /* The same, with the sizes, the task and the names taken from `dataset`. */
@@ -129,8 +130,13 @@ MLP_API int64_t mlp_model_epochs(const mlp_model *model);
 /* The epoch, from 1, whose weights the model predicts with; 0 before training. */
 MLP_API int64_t mlp_model_best_epoch(const mlp_model *model);
 /* Why the latest run ended: "epoch_limit", "no_improvement", "tolerance", "stopped", "diverged",
- * or "none" if no run has ended. */
+ * "precision_limit", or "none" if no run has ended. */
 MLP_API const char *mlp_model_stop_reason(const mlp_model *model);
+/* The trials by which the latest run chose its "auto" options: a line each, with the loss on
+ * held-out rows and the options, the best first. Empty if there were none. */
+MLP_API const char *mlp_model_trials(const mlp_model *model);
+/* That loss for the trial that the run follows; NaN if there were none. */
+MLP_API mlp_status mlp_model_get_held_out_loss(const mlp_model *model, double *loss);
 /* One value per epoch of "loss", "validation_loss" (NaN without validation rows) or
  * "learning_rate". Losses are means over samples, on scaled targets, without the L2 penalty. */
 MLP_API mlp_status mlp_model_get_history(const mlp_model *model, const char *name, double *values,

@@ -39,9 +39,9 @@ MLP_API void mlp_trainer_free(mlp_trainer *trainer);
 MLP_API mlp_status mlp_trainer_set_option(mlp_trainer *trainer, const char *name,
                                           const char *value);
 
-/* Starts a run from the model's present weights. With `validation` NULL, the option "validation"
- * holds rows out of `dataset`. However the run ends, the model has its best weights under early
- * stopping, and otherwise its latest sound ones. */
+/* Starts a run from the model's present weights, after trials for the options that are "auto". With
+ * `validation` NULL, the option "validation" holds rows out of `dataset`. However the run ends, the
+ * model has its best weights under early stopping, and otherwise its latest sound ones. */
 MLP_API mlp_status mlp_trainer_fit(mlp_trainer *trainer, const mlp_dataset *dataset,
                                    const mlp_dataset *validation);
 /* Continues the model's latest run, on the same data, up to "epochs" epochs in all. With the same
@@ -52,7 +52,8 @@ MLP_API mlp_status mlp_trainer_resume(mlp_trainer *trainer, const mlp_dataset *d
 /* Callbacks run on the calling thread and may save or use the model. A result other than 0 stops
  * the run with MLP_STOPPED. `epoch` counts from 1; `validation_loss` is NaN if there is none. */
 typedef int (*mlp_epoch_callback)(void *user, int64_t epoch, double loss, double validation_loss);
-/* Called within long epochs, several times a second, with the mean loss of the epoch so far. */
+/* Called within long epochs, several times a second, with the mean loss of the epoch so far; and
+ * between the trials of "auto", with epoch 0 and the best held-out loss so far. */
 typedef int (*mlp_progress_callback)(void *user, int64_t epoch, double fraction, double loss);
 MLP_API mlp_status mlp_trainer_on_epoch(mlp_trainer *trainer, mlp_epoch_callback callback,
                                         void *user);
@@ -71,7 +72,8 @@ MLP_API void mlp_trainer_request_stop(mlp_trainer *trainer);
 /* A figure of the current or latest fit or resume, over the whole group; NaN for an unknown name:
  *   "training_rows", "validation_rows"
  *   "samples", "seconds"   rows trained on, and the time that took, shuffle and gather included
- *   "samples_per_second" */
+ *   "samples_per_second"
+ *   "trials"               that "auto" has made */
 MLP_API double mlp_trainer_statistic(const mlp_trainer *trainer, const char *name);
 
 /* In words, how the engine runs the latest batch size: the split among threads, and the kernels of

@@ -196,6 +196,10 @@ History read_history(const Node& group) {
   history.best_epoch = read_count(group, "best_epoch", epochs);
   const auto reason = Values(group, "stop_reason").single<std::string>();
   history.stop_reason = at_place(group.path(), [&] { return parse_name<StopReason>(reason); });
+  if (const std::optional<Values> trials = find_value(group, "trials")) {
+    history.trials = trials->single<std::string>();
+    history.held_out_loss = Values(group, "held_out_loss").single<double>();
+  }
   return history;
 }
 
@@ -248,7 +252,10 @@ Model read_model(const Node& root) {
   network.input_maximum = read_bounds(range, "maximum", network.inputs());
   network.set_schema(read_schema(root));
   Model model(std::move(network), std::move(settings));
-  if (const auto history = root.find("history")) model.training->history = read_history(*history);
+  if (const auto history = root.find("history")) {
+    model.training->history = read_history(*history);
+    model.training->is_fresh = history->has_attribute("weights_are_initial");
+  }
   if (const auto resume = root.find("resume"))
     model.training->state = read_state(*resume, model.network);
   return model;

@@ -94,7 +94,13 @@ void write_settings(const GroupWriter& group, const Settings& settings) {
   if (!chosen.empty()) group.set("chosen_automatically", joined(chosen));
 }
 
-void write_history(const GroupWriter& group, const History& history) {
+void write_history(const GroupWriter& group, const Training& training) {
+  const History& history = training.history;
+  if (training.is_fresh) group.set("weights_are_initial", std::int64_t{1});
+  if (!history.trials.empty()) {
+    group.set("trials", history.trials);
+    group.set("held_out_loss", history.held_out_loss);
+  }
   group.set("best_epoch", history.best_epoch);
   group.set("stop_reason", name_of(history.stop_reason));
   History::for_each_series(
@@ -140,7 +146,7 @@ Contents contents_of(const Model& model) {
     write_input_range(root.group("input_range"), network);
     write_settings(root.group("settings"), training.settings);
     write_schema(root, network.schema);
-    write_history(root.group("history"), training.history);
+    write_history(root.group("history"), training);
     if (!is_blank(training.state)) write_state(root.group("resume"), graph, training.state);
   };
 }

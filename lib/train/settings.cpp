@@ -1,7 +1,8 @@
-#include "train/defaults.hpp"
+#include "train/settings.hpp"
 
 #include <algorithm>
-#include <cmath>
+
+#include "train/auto/strategy.hpp"
 
 namespace mlp::train {
 namespace {
@@ -45,21 +46,6 @@ void keep_scaling(const Network& network, const Settings& own, Settings& setting
   }
 }
 
-// A number that reads well in a checkpoint.
-double two_digits(double value) {
-  if (value == 0) return 0;
-  const double unit = std::pow(10, 1 - std::floor(std::log10(value)));
-  return std::round(value * unit) / unit;
-}
-
-// Wider and deeper networks need shorter steps.
-double tuned_rate(const Graph& graph) {
-  const auto width = static_cast<double>(std::max<Index>(64, graph.widest()));
-  const auto depth = static_cast<double>(
-      std::max<Index>(3, std::ssize(graph.layers()) / std::ssize(graph.members())));
-  return two_digits(0.01 * std::sqrt(64 / width * 3 / depth));
-}
-
 void refuse(bool contradiction, const char* why) {
   if (contradiction) fail(MLP_ERROR_ARGUMENT, why);
 }
@@ -83,6 +69,11 @@ Settings settings_for(const Network& network, const Settings& own, const Options
          "weight_decay is for the optimizers adamw and soap; the others take l2");
   refuse(is_full_batch(optimizer) && (settings.dropout > 0 || settings.clip > 0),
          "the optimizers lbfgs and lm need exact gradients: they take neither dropout nor clip");
+  refuse(
+      optimizer == Optimizer::lm && settings.loss != Loss::mse && settings.loss != Loss::half_sse,
+      "the optimizer lm is for the losses mse and half_sse");
+  refuse(optimizer == Optimizer::lm && network.graph.has(MLP_NODE_MEAN),
+         "the optimizer lm trains no ensembles");
   refuse(settings.label_smoothing > 0 && network.task == Task::regression,
          "label_smoothing is for classifiers");
   refuse((weights.balanced || !weights.given.empty()) && network.classes() == 0,
@@ -139,73 +130,6 @@ bool check_derivatives_suit(const Settings& settings, const Rows& rows, const Gr
   refuse(settings.dropout > 0,
          "dropout would change the derivatives that are trained on: leave one of them out");
   return true;
-}
-
-double usual_rate(const Settings& settings) {
-  if (is_full_batch(settings.optimizer)) return 1;
-  if (settings.optimizer == Optimizer::sgd)
-    return (settings.task == Task::regression ? 0.02 : 0.1) * (1 - settings.momentum);
-  return settings.optimizer == Optimizer::soap ? 3e-3 : 1e-3;
-}
-
-// docs/training.md gives these rules in words. Their constants were chosen on the sets that
-// docs/performance.md names, and checked on others.
-void settle_run(Settings& settings, const Network& network, Index rows, bool has_validation_set) {
-  const auto settle = [&](const char* name, auto& setting, auto value) {
-    if (setting) return;
-    setting = value;
-    settings.chosen_automatically.insert(name);
-  };
-  const auto count = static_cast<double>(std::max<Index>(rows, 1));
-  const bool full_batch = is_full_batch(settings.optimizer);
-  const bool tuned = !settings.lr && settings.optimizer == Optimizer::adamw;
-  // With the length of the run free too, a short cosine run under weight decay beats early
-  // stopping, and needs no rows held out.
-  const bool planned =
-      tuned && !settings.epochs && settings.schedule.value_or(Schedule::cosine) == Schedule::cosine;
-
-  const auto root = static_cast<Index>(std::exp2(std::round(std::log2(count) / 2)));
-  settle("batch", settings.batch,
-         full_batch ? Index{MLP_MAX_ROWS} : std::clamp<Index>(root, 16, 256));
-  const double steps = std::ceil(count / static_cast<double>(*settings.batch));
-  // Rows cover a space of very few inputs densely, so there is more detail to learn and less noise.
-  const double sparseness = std::min(1.0, static_cast<double>(network.inputs()) / 5);
-  const double planned_epochs =
-      std::max({10.0, 300 / steps, 45 * std::min(1.0, std::sqrt(1e4 / count))}) /
-      std::max(0.5, sparseness);
-  settle("epochs", settings.epochs,
-         settings.warmup + (planned ? static_cast<Index>(planned_epochs) : Index{200}));
-  settle("schedule", settings.schedule,
-         planned ? Schedule::cosine
-         : tuned ? Schedule::plateau
-                 : Schedule::constant);
-  settle("lr", settings.lr, tuned ? tuned_rate(network.graph) : usual_rate(settings));
-  if (tuned) {
-    settle("beta2", settings.beta2, 0.99);
-    // The fewer the rows, the more an epoch shrinks the weights.
-    const double per_epoch = 20 * std::min(1.0, std::pow(1000 / count, 0.7));
-    settle("weight_decay", settings.weight_decay,
-           two_digits(std::min(3.0, per_epoch / steps) * sparseness * sparseness));
-  }
-
-  const bool stops_early = settings.patience ? *settings.patience > 0 : !planned;
-  double held_out =
-      stops_early && rows >= (settings.patience ? 20 : 100) ? std::min(0.1, 1e4 / count) : 0;
-  if (!stops_early && !settings.patience && rows >= 10000)
-    held_out = std::min(0.05, 2000 / count);  // to report
-  const bool validation_given = has_validation_set || settings.validation > 0.0;
-  settle("validation", settings.validation, has_validation_set ? 0 : two_digits(held_out));
-  const Index patience =
-      settings.schedule == Schedule::cosine ? std::max<Index>(10, *settings.epochs / 2) : 25;
-  settle("patience", settings.patience,
-         validation_given || (stops_early && *settings.validation > 0) ? patience : 0);
-}
-
-void unsettle(Settings& settings) {
-  while (!settings.chosen_automatically.empty()) {
-    const auto name = settings.chosen_automatically.extract(settings.chosen_automatically.begin());
-    find_option(name.value()).set(settings, "auto");
-  }
 }
 
 }  // namespace mlp::train

@@ -1,4 +1,4 @@
-// What "auto" means for training, and which settings go together.
+// Which settings go together, and which may change.
 #pragma once
 
 #include "data/source.hpp"
@@ -18,14 +18,5 @@ void adopt_network_options(const Network& network, const Settings& from, Setting
 // Returns whether the rows have derivatives on any process, and throws if `settings` cannot use
 // them.
 bool check_derivatives_suit(const Settings& settings, const Rows& rows, const Group& group);
-
-// For single steps, and for runs that do not go by libmlp's own tuning.
-double usual_rate(const Settings& settings);
-
-// Settles every "auto" of a run on `rows` rows but those that need to see them.
-void settle_run(Settings& settings, const Network& network, Index rows, bool has_validation_set);
-
-// Turns what settle_run chose back into "auto".
-void unsettle(Settings& settings);
 
 }  // namespace mlp::train
