@@ -37,9 +37,9 @@ void add_networks() {
   }
 
   const std::map<std::string, Workload> networks{
-      {"9-48-48-3", {{9, 48, 48, 3}, {{"activation", "silu"}}, 256}},
+      {"9-48-48-3", {{9, 48, 48, 3}, {{"loss", "mse"}, {"activation", "silu"}}, 256}},
       {"2-12-12-1/float64",
-       {{2, 12, 12, 1}, {{"activation", "tanh"}, {"precision", "float64"}}, 256}}};
+       {{2, 12, 12, 1}, {{"loss", "mse"}, {"activation", "tanh"}, {"precision", "float64"}}, 256}}};
   for (const auto& [name, workload] : networks) {
     add_row_call("row/" + name + "/value", workload,
                  [](auto model, auto x, auto inputs, auto outputs, auto room) {

@@ -18,7 +18,7 @@ import jax.numpy as jnp  # noqa: E402
 import numpy as np  # noqa: E402
 import torch  # noqa: E402
 from arena import print_table  # noqa: E402
-from libmlp import Network, call, element_type, peak_gflops  # noqa: E402
+from capi import Network, call, element_type, peak_gflops  # noqa: E402
 from workloads import Array  # noqa: E402
 
 jax.config.update("jax_enable_x64", True)
@@ -186,7 +186,7 @@ def compare(widths: list[int], precision: str, names: list[str]) -> list[list[st
     peak = peak_gflops(1) * 4 / np.dtype(precision).itemsize
     table = []
     for name in names:
-        own, *others = (np.array(cases[name]()) for cases in contestants)
+        own, *others = (np.asarray(cases[name]()).copy() for cases in contestants)
         for other in others:
             np.testing.assert_allclose(other, own, rtol=0, atol=1e-3 * np.abs(own).max())
         times = np.min([[seconds_of(cases[name]) for cases in contestants] for _ in range(5)], 0)
@@ -202,7 +202,7 @@ def compare(widths: list[int], precision: str, names: list[str]) -> list[list[st
 def main() -> None:
     rows = []
     for widths in ([2, 32, 32, 1], [30, 25, 25, 1], [100, 240, 240, 240, 1]):
-        rows += compare(widths, "float32", ["step", "step on derivatives", "Jacobian", "Hessian"])
+        rows += compare(widths, "float32", ["Jacobian", "Hessian", "step", "step on derivatives"])
     for widths in ([16, 64, 64, 64, 4], [512, 512, 512, 10]):
         for precision in ("float32", "float64"):
             rows += compare(widths, precision, ["prediction", "step"])

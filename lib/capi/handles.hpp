@@ -40,7 +40,7 @@ mlp_status record_current_error() noexcept;
 
 // Runs the body of a call that returns a status. The body returns one too, or nothing.
 template <class Body>
-mlp_status guarded(Body&& body) noexcept {
+[[gnu::always_inline]] inline mlp_status guarded(Body&& body) noexcept {
   const CallFloatMode float_mode;
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
@@ -116,8 +116,9 @@ inline void check_size(Index size, Index lowest, Index limit, const char* name) 
 
 // The caller's array, once its pointer, type and sizes are known to be sound.
 template <class Void>
-BasicArray<Void> checked_array(mlp_type type, Index rows, Void* data, Index columns, Index stride,
-                               const char* name) {
+[[gnu::always_inline]] inline BasicArray<Void> checked_array(mlp_type type, Index rows, Void* data,
+                                                             Index columns, Index stride,
+                                                             const char* name) {
   if (type != MLP_UINT8 && type != MLP_FLOAT32 && type != MLP_FLOAT64) {
     fail(MLP_ERROR_ARGUMENT, "the type of ", name, " is ", Index{type}, ", not an mlp_type");
   }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "engine/chain_hessian.hpp"
 #include "engine/jacobian.hpp"
 #include "engine/tiles.hpp"
 #include "engine/units.hpp"
@@ -49,16 +50,20 @@ struct RowWriter {
       result[i] = static_cast<T>((bent[i] * weight + gradient[i] * outer) * units.input_slopes[i]);
   }
   [[nodiscard]] double input_curvature(Index output, const Real* gradient, Index input) const {
-    return units.input_curvatures == nullptr
-               ? 0
-               : units.output_slopes[output] * gradient[input] * units.input_curvatures[input];
+    return units.output_slopes[output] * gradient[input] * units.input_curvatures[input];
   }
 
   void hessian_row(Index output, Index input, const Real* gradient, const Real* bent) const {
     T* const result = to.hessian.row<T>(row) + (output * inputs + input) * inputs;
     const double slope = units.input_slopes[input];
     hessian_product(output, gradient, bent, slope, gradient[input] * slope, result);
-    result[input] += static_cast<T>(input_curvature(output, gradient, input));
+    if (units.input_curvatures != nullptr)
+      result[input] += static_cast<T>(input_curvature(output, gradient, input));
+  }
+
+  void hessian(Index output, const Real* gradient, ConstMatrix own) const {
+    for (Index input = 0; input < inputs; ++input)
+      hessian_row(output, input, gradient, own.row(input));
   }
 
   // The vector may be overwritten by now, so its entries come from `seed`.
@@ -106,8 +111,11 @@ Index finish_rows(const Network& network, const Derivatives& to, Range rows, Con
 template <class T>
 class TileDerivatives {
  public:
-  TileDerivatives(const BatchSource& source, const Derivatives& to, const Tiles::Tile& tile)
+  TileDerivatives(const BatchSource& source, const Derivatives& to, const Tiles::Tile& tile,
+                  Routing routing)
       : to_(to),
+        parameters_(source.network.parameters.data<Real>()),
+        routing_(routing),
         pass_(tile.pass),
         first_(tile.rows[0]),
         factors_(source, tile.rows, pass_.values(last_), pass_.spare_doubles()) {}
@@ -183,6 +191,13 @@ class TileDerivatives {
       for_each_row([&](Index row, const RowWriter<T>& writer) {
         writer.jacobian_row(output, gradients.row(row));
       });
+      if (!is_product && ChainHessian::suits(pass_.graph())) {
+        ChainHessian hessians(pass_, parameters_, routing_);
+        for_each_row([&](Index row, const RowWriter<T>& writer) {
+          writer.hessian(output, gradients.row(row), hessians.of_row(row));
+        });
+        continue;
+      }
       for (Index input = 0; input < (is_product ? 1 : inputs_); ++input) {
         if (!is_product) {
           set_unit_rows({pass_.rows(), inputs_}, input, pass_.tangents(0));
@@ -200,6 +215,8 @@ class TileDerivatives {
   }
 
   const Derivatives& to_;
+  const Real* parameters_;
+  Routing routing_;
   Pass& pass_;
   const Index last_ = pass_.graph().last();
   const Index inputs_ = pass_.graph().inputs();
@@ -219,6 +236,8 @@ Index differentiate_tiles(const BatchSource& source, const Derivatives& to, Exec
   spec.has_tangents = spec.order == 2 || to.product == Product::jacobian_vector ||
                       !goes_by_outputs(network.graph, 1);
   spec.spare_doubles = TileFactors::doubles(network);
+  if (has_hessian && ChainHessian::suits(network.graph))
+    spec.spare_reals = ChainHessian::room(network.graph);
   const Index sweeps = has_hessian
                            ? 2 * std::min<Index>(1 << 20, network.inputs() * network.outputs())
                        : to.product == Product::none ? jacobian_passes(network.graph, 1)
@@ -227,7 +246,7 @@ Index differentiate_tiles(const BatchSource& source, const Derivatives& to, Exec
   Tiles(source, Selection::first(source.rows.count), spec, 1 + sweeps, execution)
       .for_each(network.parameters.data<Real>(), [&](const Tiles::Tile& tile) {
         tile.pass.forward();
-        TileDerivatives<T>(source, to, tile).write();
+        TileDerivatives<T>(source, to, tile, Routing::of(execution.engine)).write();
         failed += finish_rows<T>(network, to, tile.rows.positions,
                                  tile.pass.values(network.graph.last()));
       });
@@ -259,20 +278,16 @@ Index differentiate_row(const BatchSource& source, const Derivatives& to, Index 
     if (to.hessian.data == nullptr) continue;
     alignas(64) Real hessian[kernels::kMostHessianInputs * kernels::kMostHessianInputs];
     kernels::hessian_row(network, trace, {hessian, padded(inputs)});
-    for (Index input = 0; input < inputs; ++input)
-      writer.hessian_row(output, input, trace.adjoints[0], hessian + input * padded(inputs));
+    writer.hessian(output, trace.adjoints[0], {hessian, padded(inputs)});
   }
   return finish_rows<T>(network, to, {row, row + 1}, values);
 }
 
-// A Hessian by rows takes half the products of one by tiles, which pays from a few inputs on.
 bool suits_row_kernels(const BatchSource& source, const Derivatives& to, Execution execution) {
   const Graph& graph = source.network.graph;
   const bool has_hessian = to.hessian.data != nullptr;
-  constexpr Index kInputsThatPay = 6;
-  return (source.rows.count <= kFewRows || (has_hessian && graph.inputs() >= kInputsThatPay)) &&
-         execution.engine != EngineChoice::blas && !source.encodes() &&
-         kernels::fits_row_trace(graph) &&
+  return source.rows.count <= kFewRows && execution.engine != EngineChoice::blas &&
+         !source.encodes() && kernels::fits_row_trace(graph) &&
          graph.output_activation().kind != ActivationKind::softmax &&
          (has_hessian ? graph.inputs() <= kernels::kMostHessianInputs
                       : to.product == Product::vector_jacobian ||
@@ -283,20 +298,9 @@ template <class T>
 Index differentiate_as(const BatchSource& source, const Derivatives& to, Execution execution) {
   if (!suits_row_kernels(source, to, execution))
     return differentiate_tiles<T>(source, to, execution);
-  const auto take_rows = [&](Range rows) {
-    Index failed = 0;
-    for (Index row = rows.begin; row < rows.end; ++row)
-      failed += differentiate_row<T>(source, to, row);
-    return failed;
-  };
-  const Index rows = source.rows.count;
-  if (rows <= kFewRows) return take_rows({0, rows});
-  const Graph& graph = source.network.graph;
-  const Index workers = workers_for(rows * graph.inputs() * forward_cost(graph), rows, execution);
-  std::atomic<Index> failed{0};
-  run_team(workers, [&](const Member& member) {
-    member.for_each_share([&](Index worker) { failed += take_rows(split(rows, worker, workers)); });
-  });
+  Index failed = 0;
+  for (Index row = 0; row < source.rows.count; ++row)
+    failed += differentiate_row<T>(source, to, row);
   return failed;
 }
 

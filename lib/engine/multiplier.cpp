@@ -6,6 +6,8 @@ namespace {
 using kernels::kMaskBits;
 using kernels::Mask;
 
+constexpr Index kBlasBlock = 512;
+
 // Whether skipping zeros beats the dense product. In cycles for one element of the operand: the
 // dense kernels do two FMAs a cycle; the sparse one is bound by two loads a cycle or by the FMA's
 // latency, and pays for its sums' trip to memory and a mispredicted branch once a mask.
@@ -90,8 +92,11 @@ unsigned Multiplier::multiply(const Layer& layer, const Operand& a, ConstMatrix 
   // blocks that start on a cache line.
   constexpr Index kBlockValues = kMaskBits * kPanelWidth;
   static_assert(kBlockValues / (kPanelWidth / 2) <= kernels::kMostThinDepth);
-  const Index block_rows = thin == 0 ? 120 : (columns < kPanelWidth / 2 ? 128 : 112);
-  const Index block_depth = sparse ? kMaskBits : kBlockValues / std::max(columns, kPanelWidth / 2);
+  Index block_rows = thin == 0 ? 120 : (columns < kPanelWidth / 2 ? 128 : 112);
+  Index block_depth = sparse ? kMaskBits : kBlockValues / std::max(columns, kPanelWidth / 2);
+  // A BLAS that packs its operands makes its own blocks, and packs them again for each call.
+  if (routing.blas_packs && dense == kBlas && !sparse && thin == 0)
+    block_rows = block_depth = kBlasBlock;
   for (Index depth = 0; depth < a.depth; depth += block_depth) {
     for (Index row = 0; row < a.rows; row += block_rows) {
       const Operand part = a.with_depth(Range{0, a.depth}.chunk(depth, block_depth))
@@ -147,6 +152,18 @@ unsigned Multiplier::backward(const Block& block, const Operand& deltas, const R
            upstream.from(0, block.inputs.begin), accumulate || first > base});
     });
     return deltas.rows > 0 ? kFewRow : 0U;
+  }
+  // A BLAS that packs can transpose as it does so.
+  if (routing.blas_packs && deltas.masks == nullptr && block.inputs.size() > kNarrowUnits &&
+      routing.dense_kernel(layer, deltas.rows) == kBlas) {
+    Block::for_each_panel(block.outputs, [&](Index first, Index count) {
+      kernels::multiply_blas_by_transposed(
+          {deltas.rows, block.inputs.size(), count, deltas.data + (first - base), deltas.row_step,
+           1, layer.weights(parameters, block.inputs.begin, first),
+           upstream.from(0, block.inputs.begin), accumulate || first > base});
+      lookahead.advance();
+    });
+    return kBlas;
   }
   // Transposing a block costs a few rows' worth of its product, and then every kernel can take it.
   unsigned used = 0;

@@ -8,7 +8,9 @@ namespace {
 
 // An odd number of cache lines, so that a column of a wide matrix is spread over all cache sets.
 Index stride_for(Index columns) {
-  return columns <= kPanelWidth ? padded(columns) : padded(columns) | kLineValues;
+  constexpr Index kLine = 64 / sizeof(Real);
+  return padded(columns) <= (kIsFloat64 ? 32 : kPanelWidth) ? padded(columns)
+                                                            : padded(columns) | kLine;
 }
 
 void gather(const BatchSource& source, mlp_side side, const Selection& selection, Matrix to,
@@ -126,6 +128,7 @@ void Pass::lay_out(Arena& arena) {
       arena.take<Real>(rows * std::max(outputs * padded(inputs), inputs * padded(outputs)),
                        spec_.scores_derivatives);
   encoded_ = arena.take<double>(kEncodedRows * std::max(inputs, outputs), spec_.encodes);
+  spare_reals_ = arena.take<Real>(spec_.spare_reals);
   spare_doubles_ = arena.take<double>(rows * spec_.spare_doubles);
   gradient_scratch_ = arena.take<Real>(kGradientRows * kPanelWidth, spec_.trains);
 }

@@ -32,6 +32,7 @@ struct PassSpec {
       false;                    // all layers' weights, so that several sweeps share one transposing
   bool keeps_adjoints = false;  // the outer ones of all nodes, for gradient_factors()
   bool drops_out = false;
+  Index spare_reals = 0;    // in all, for the caller
   Index spare_doubles = 0;  // a row, for the caller
 
   bool operator==(const PassSpec&) const = default;
@@ -98,6 +99,8 @@ class alignas(128) Pass {
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Matrix values(Index node) const { return nodes_[node].values; }
+  [[nodiscard]] Matrix slopes(Index node) const { return nodes_[node].slopes; }
+  [[nodiscard]] Matrix curvatures(Index node) const { return nodes_[node].curvatures; }
   [[nodiscard]] Matrix tangents(Index node) const { return nodes_[node].tangents; }
   [[nodiscard]] Matrix adjoints(AdjointSet set, Index node) const {
     return nodes_[node].adjoints[set].of_values;
@@ -112,6 +115,7 @@ class alignas(128) Pass {
   // Of the latest score(): one for each row, or null.
   [[nodiscard]] const Real* row_weights() const { return answers_.weights; }
   [[nodiscard]] Real* derivative_targets() const { return derivative_targets_; }
+  [[nodiscard]] Real* spare_reals() const { return spare_reals_; }
   [[nodiscard]] double* spare_doubles() const { return spare_doubles_; }
   // Room for this many rows of one panel's gradient.
   static constexpr Index kGradientRows = kIsFloat64 ? 120 : 240;
@@ -189,6 +193,7 @@ class alignas(128) Pass {
   Real* weights_ = nullptr;
   Real* derivative_targets_ = nullptr;
   double* encoded_ = nullptr;
+  Real* spare_reals_ = nullptr;
   double* spare_doubles_ = nullptr;
   kernels::Mask* spare_masks_ = nullptr;
   Real* transposed_block_ = nullptr;

@@ -48,8 +48,14 @@ HWY_INLINE Curve sigmoid(Vec x) {
 
 HWY_INLINE Vec tanh_of_positive(Vec x) {
   if constexpr (kIsFloat64) {
-    const Vec fall = expm1_of_negative(x * all(-2));
-    return fall / (all(-2) - fall);
+    // exp(2x) = power * (even + odd) / (even - odd), by Pade's approximant of degree 6. So the
+    // whole function takes one division.
+    const auto [power, r] = reduce_exponent(at_most(x + x, 40));
+    const Vec even = polynomial(r * r, 1, 5.0 / 44, 1.0 / 792, 1.0 / 665280);
+    const Vec odd = r * polynomial(r * r, 0.5, 1.0 / 66, 1.0 / 15840);
+    const Vec less = power - all(1);
+    const Vec more = power + all(1);
+    return at_most(hn::MulAdd(even, less, odd * more) / hn::MulAdd(even, more, odd * less), 1);
   }
   // A minimax rational fit on [0, 9], within 0.36 * 2^-24; past 9, tanh rounds to 1.
   const Vec size = at_most(x, 9);
@@ -62,7 +68,7 @@ HWY_INLINE Vec tanh_of_positive(Vec x) {
 
 HWY_INLINE Curve tanh(Vec x) {
   const Vec size = tanh_of_positive(hn::Abs(x));
-  const Vec value = hn::CopySign(size, x);
+  const Vec value = hn::CopySignToAbs(size, x);
   const Vec slope = hn::NegMulAdd(size, size, all(1));
   return {value, slope, all(-2) * value * slope};
 }

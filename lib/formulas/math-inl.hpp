@@ -85,14 +85,13 @@ HWY_INLINE Vec shift_bits_left(Vec x) {
   return hn::BitCast(kReals, hn::ShiftLeft<kBits>(hn::BitCast(hn::RebindToUnsigned<Reals>(), x)));
 }
 
-// exp(x) = power * (1 + reduced * factor), where power is a power of two.
-struct ExpParts {
+// exp(x) = power * exp(reduced), where power is a power of two and |reduced| <= ln(2) / 2.
+struct Reduction {
   Vec power;
   Vec reduced;
-  Vec factor;
 };
 
-HWY_INLINE ExpParts exp_parts(Vec x) {
+HWY_INLINE Reduction reduce_exponent(Vec x) {
   const Vec rounder = constant(kRounder + (kIsFloat64 ? 1023 : 127));  // with the exponent's bias
   const Vec biased = hn::MulAdd(x, constant(1.4426950408889634), rounder);
   const Vec whole = biased - rounder;
@@ -100,6 +99,18 @@ HWY_INLINE ExpParts exp_parts(Vec x) {
   constexpr double kHigh = kIsFloat64 ? 0x1.62e42feep-1 : 0.693359375;
   constexpr double kLow = kIsFloat64 ? 1.9082149292705877e-10 : -2.12194440e-4;
   const Vec r = hn::MulAdd(whole, constant(-kLow), hn::MulAdd(whole, constant(-kHigh), x));
+  return {shift_bits_left<kFractionBits>(biased), r};
+}
+
+// exp(x) = power * (1 + reduced * factor)
+struct ExpParts {
+  Vec power;
+  Vec reduced;
+  Vec factor;
+};
+
+HWY_INLINE ExpParts exp_parts(Vec x) {
+  const auto [power, r] = reduce_exponent(x);
   // Fits of expm1(r) / r on |r| <= ln(2) / 2, within a quarter of the last place. They are summed
   // in parts, since a single row waits for each step in turn.
   const Vec square = r * r;
@@ -115,7 +126,7 @@ HWY_INLINE ExpParts exp_parts(Vec x) {
                                   polynomial(r, 0.166665435, 0.0416672006));
     factor = hn::MulAdd(higher, square, polynomial(r, 1, 0.49999997));
   }
-  return {shift_bits_left<kFractionBits>(biased), r, factor};
+  return {power, r, factor};
 }
 
 HWY_INLINE Vec exp_of_negative(Vec x) {

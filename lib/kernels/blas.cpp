@@ -20,4 +20,14 @@ void multiply_blas(const Product& product, Index used) {
              product.c.data, product.c.stride);
 }
 
+void multiply_blas_by_transposed(const Product& product) {
+  if (product.rows == 0) return;
+  for (Index row = 0; !product.accumulate && row < product.rows; ++row)
+    std::fill(product.c.row(row) + product.columns, product.c.row(row) + padded(product.columns),
+              Real{0});
+  blas::gemm(false, true, product.rows, product.columns, product.depth, Real{1}, product.a,
+             product.a_row_step, product.b.data, product.b.stride,
+             product.accumulate ? Real{1} : Real{0}, product.c.data, product.c.stride);
+}
+
 }  // namespace mlp::kernels::inline MLP_REAL

@@ -53,6 +53,9 @@ void transpose_masks(const Mask* of_rows, Index rows, Mask* of_columns);
 // number and `depth` a multiple of kLineValues; `a` is row-major and aligned. c's padding gets 0.
 void multiply_by_transposed(const Product& product);
 
+// The same through BLAS, where `depth` is any number too.
+void multiply_blas_by_transposed(const Product& product);
+
 // to (columns x padded rows) = from (rows x columns), where `columns` is a multiple of kLineValues.
 void transpose(ConstMatrix from, Index rows, Index columns, Matrix to);
 

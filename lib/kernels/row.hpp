@@ -11,7 +11,7 @@ namespace mlp::kernels::inline MLP_REAL {
 // Each layer must be one panel, and the row's values must fit on the stack.
 constexpr Index kMostRowSlots = 24;
 constexpr Index kMostRowLayers = 12;
-constexpr Index kMostHessianInputs = 48;
+constexpr Index kMostHessianInputs = 16;
 
 inline bool fits_predict_row(const Graph& graph) {
   return graph.widest() <= kPanelWidth && std::ssize(graph.slot_widths()) <= kMostRowSlots &&
