@@ -1,45 +1,28 @@
+#include <mlp/exchange.h>
+
 #include "commands.hpp"
 #include "console.hpp"
-#include "exchange/formats.hpp"
 #include "input.hpp"
 #include "output.hpp"
 
 namespace mlp::app {
 namespace {
 
-using exchange::Precision;
-
-Precision precision(const Arguments& arguments) {
-  const std::string name = arguments.has("--precision") ? arguments.text("--precision") : "auto";
-  if (name == "auto") return Precision::automatic;
-  if (name == "float32") return Precision::float32;
-  if (name == "float64") return Precision::float64;
-  fail(MLP_ERROR_ARGUMENT, "--precision takes one of auto, float32, float64, not '{}'", name);
-}
-
 Exit run(const Arguments& arguments) {
   const std::string path = arguments.text("--output");
   guard_output(path, MLP_KIND_OTHER, file_flags(arguments), {arguments.text("MODEL")});
-  const Precision wanted = precision(arguments);
-  exchange::Network network = exchange::to_network(load_model(arguments).get());
-  const std::int64_t inputs = network.layers.front().inputs;
-  const std::int64_t outputs = network.layers.back().outputs;
-  const bool has_categories = std::ranges::any_of(
-      network.columns, [](const exchange::Column& column) { return !column.categories.empty(); });
-  const exchange::OnnxFile onnx = exchange::write_onnx(std::move(network), wanted);
+  const std::string precision =
+      arguments.has("--precision") ? arguments.text("--precision") : "auto";
+  void* bytes = nullptr;
+  std::size_t size = 0;
+  check(mlp_export_memory(load_model(arguments).get(), path.c_str(),
+                          precision == "auto" ? nullptr : precision.c_str(),
+                          arguments.has("--offload") ? MLP_EXPORT_OFFLOAD : 0, &bytes, &size));
+  const client::Owner<void, mlp_free> owner(bytes);
   OutputFile file(path, file_flags(arguments));
-  file.write({onnx.bytes.data(), onnx.bytes.size()});
+  file.write({static_cast<const char*>(bytes), size});
   file.commit();
-
-  const auto type = [](bool wide) { return wide ? "float64" : "float32"; };
-  note("Wrote {}: 'input' is {} (batch, {}); '{}' is {} (batch, {})", path,
-       type(onnx.float64_input), inputs, onnx.output_name, type(onnx.float64_output), outputs);
-  if (wanted == Precision::automatic && (onnx.float64_input || onnx.float64_output)) {
-    note("float32 has too few digits for some column's values; --precision float32 uses it anyway");
-  }
-  if (has_categories) {
-    note("Give each column of categories one-hot, in the order that the metadata 'mlp' lists");
-  }
+  note("Wrote {}: {}", path, mlp_export_summary());
   return Exit::success;
 }
 
@@ -48,13 +31,15 @@ Exit run(const Arguments& arguments) {
 Command export_command() {
   return Command{
       "export",
-      "Write a model as ONNX, with its scaling and names",
+      "Write a model as ONNX, or as C or Fortran that needs no library",
       {model_argument(),
        {"--precision", "TYPE",
-        "of the input and output: float32, float64, or auto (float64 only where needed)"}},
-      {"mlp export iris.h5 -o iris.onnx"},
+        "float32, float64 or auto: of source code, or of an ONNX file's input and output"},
+       {"--offload", "", "mark source code for OpenMP and OpenACC devices"}},
+      {"mlp export iris.h5 -o iris.onnx", "mlp export closure.h5 -o closure.c",
+       "mlp export closure.h5 -o closure.f90 --precision float64"},
       run}
-      .add(output_flags("MODEL.onnx", "the ONNX file to write"));
+      .add(output_flags("FILE", "NAME.onnx, NAME.c or NAME.f90"));
 }
 
 }  // namespace mlp::app

@@ -18,4 +18,5 @@ endif()
 add_executable(mlp_kernel_benchmarks kernels.cpp)
 target_link_libraries(mlp_kernel_benchmarks PRIVATE mlp_objects benchmark::benchmark)
 
+add_subdirectory(exchange)
 add_subdirectory(hpc)

@@ -44,7 +44,7 @@ mlp_install_library(mlp_static ${CMAKE_INSTALL_INCLUDEDIR})
 mlp_install_pc(mlp "${PROJECT_DESCRIPTION}" "" [[-I${includedir}]] [[-L${libdir} -lmlp]] "${static_needs}")
 mlp_install_pc(mlp-static "libmlp as a static library" "" [[-I${includedir}]]
   "\${libdir}/libmlp.a ${static_needs}")
-install(DIRECTORY lib/include/mlp TYPE INCLUDE PATTERN mpi.h EXCLUDE)
+install(DIRECTORY lib/include/mlp TYPE INCLUDE PATTERN mpi.h EXCLUDE PATTERN exchange.h EXCLUDE)
 # For any other Fortran compiler than the one at hand.
 install(DIRECTORY lib/fortran DESTINATION ${CMAKE_INSTALL_DATADIR}/mlp REGEX "\\.(txt|py)$" EXCLUDE)
 
@@ -53,6 +53,18 @@ if(MLP_WITH_MPI)
   mlp_install_library(mlp_mpi ${CMAKE_INSTALL_INCLUDEDIR})
   mlp_install_pc(mlp-mpi "libmlp on MPI; compile with mpicc" mlp "" [[-L${libdir} -lmlp_mpi]])
   install(FILES lib/include/mlp/mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mlp)
+endif()
+
+if(TARGET mlp_exchange)
+  mlp_set_run_path(mlp_exchange $ORIGIN)
+  mlp_install_library(mlp_exchange ${CMAKE_INSTALL_INCLUDEDIR})
+  mlp_install_pc(mlp-exchange "libmlp's import and export" mlp "" [[-L${libdir} -lmlp_exchange]])
+  install(FILES lib/include/mlp/exchange.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mlp)
+endif()
+if(TARGET mlp_exchange_fortran)
+  mlp_install_library(mlp_exchange_fortran ${module_dir})
+  mlp_install_pc(mlp-exchange-fortran "libmlp's Fortran module for import and export"
+    "mlp-fortran mlp-exchange" "" [[-L${libdir} -lmlp_exchange_fortran]])
 endif()
 
 if(MLP_WITH_FORTRAN)

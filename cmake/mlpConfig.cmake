@@ -1,6 +1,7 @@
 # find_package(mlp) gives mlp::mlp, which needs nothing else. The components:
 #   static   mlp::mlp_static, with OpenMP, HDF5 and Highway found again
 #   fortran  mlp::mlp_fortran
+#   exchange mlp::mlp_exchange and, with fortran, mlp::mlp_exchange_fortran
 #   mpi      mlp::mlp_mpi and, with fortran, mlp::mlp_mpi_fortran, with MPI found
 include(CMakeFindDependencyMacro)
 include(${CMAKE_CURRENT_LIST_DIR}/mlpTargets.cmake)

@@ -34,9 +34,14 @@ if(MLP_BUILD_TOOL)
   mlp_add_tests(table mlp_table ZLIB::ZLIB hdf5::hdf5 ${MLP_ZIP_LIBRARY})
   mlp_add_tests(cli mlp::mlp)
   mlp_use_tool(cli)
-  mlp_add_tests(exchange mlp_exchange mlp_report)
+  mlp_add_tests(exchange mlp_exchange_objects mlp_report ${CMAKE_DL_LIBS})
   mlp_use_tool(exchange)
   target_compile_options(test_exchange PRIVATE -Wno-missing-field-initializers)
+  # For the exported source. Each may be empty.
+  find_program(MLP_CLANG clang)
+  target_compile_definitions(test_exchange PRIVATE MLP_C_COMPILER="${CMAKE_C_COMPILER}"
+    MLP_CLANG="$<$<BOOL:${MLP_CLANG}>:${MLP_CLANG}>"
+    MLP_FORTRAN_COMPILER="$<$<STREQUAL:${CMAKE_Fortran_COMPILER_ID},GNU>:${CMAKE_Fortran_COMPILER}>")
 endif()
 
 mlp_add_tests(unit test_reference mlp_objects)

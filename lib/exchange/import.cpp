@@ -3,8 +3,8 @@
 #include <fstream>
 #include <span>
 
-#include "exchange/chain.hpp"
-#include "exchange/formats.hpp"
+#include "exchange/keras/keras.hpp"
+#include "exchange/onnx/onnx.hpp"
 
 namespace mlp::exchange {
 namespace {
@@ -29,40 +29,48 @@ Network read_network(const std::string& path, mlp_file_kind kind) try {
   fail(MLP_ERROR_FILE, "{}: {}", error.path1().string(), error.code().message());
 }
 
-bool scales(const Scaling& scaling) {
-  return std::ranges::any_of(scaling.offset, [](double offset) { return offset != 0; }) ||
-         std::ranges::any_of(scaling.scale, [](double scale) { return scale != 1; });
+bool scales(const Side& side) {
+  return !all_equal(side.offset, 0) || !all_equal(side.scale, 1) || side.has_transforms();
+}
+
+const std::string& last_activation(const Network& network) {
+  return network.nodes.back().activation.name;
 }
 
 // What the last activation alone suggests.
 std::string likely_task(const Network& network) {
-  const DenseLayer& last = network.layers.back();
-  if (last.activation.ends_with("softmax")) return "multiclass";
-  if (last.activation != "sigmoid" || scales(network.output_scaling)) return "regression";
-  return last.outputs == 1 ? "binary" : "multilabel";
+  if (last_activation(network).ends_with("softmax")) return "multiclass";
+  if (last_activation(network) != "sigmoid" || scales(network.outputs)) return "regression";
+  return network.outputs.size() == 1 ? "binary" : "multilabel";
 }
 
-// Makes the last layer and the loss suit a classifier.
+// Makes the last node and the loss suit a classifier.
 void settle_classifier(Network& network, bool probabilities) {
-  DenseLayer& last = network.layers.back();
-  if (last.activation == "identity") fold_output_scaling(network);
-  if (scales(network.output_scaling)) {
+  if (Side& side = network.outputs; last_activation(network) == "identity") {
+    std::vector<Affine> maps;
+    for (Index unit = 0; unit < side.size(); ++unit) {
+      maps.push_back({0, std::exchange(side.scale[unit], 1), std::exchange(side.offset[unit], 0)});
+    }
+    network.map(network.last(), maps, true);
+  }
+  if (scales(network.outputs)) {
     fail(MLP_ERROR_ARGUMENT, "it scales the result of its last activation, as no classifier does");
   }
-  if (last.activation == "log_softmax" && !probabilities) {
-    fail(MLP_ERROR_ARGUMENT,
-         "it ends in LogSoftmax, and libmlp cannot give log-probabilities; add --probabilities to "
-         "have it give probabilities instead");
+  if (last_activation(network) == "log_softmax") {
+    if (!probabilities) {
+      fail(MLP_ERROR_ARGUMENT,
+           "it ends in LogSoftmax, and libmlp cannot give log-probabilities; add --probabilities "
+           "to have it give probabilities instead");
+    }
+    network.nodes.back().activation = {"softmax"};
   }
-  const bool one_class = network.task == "multiclass";
-  if (last.activation == "log_softmax") last.activation = "softmax";
-  if (probabilities && last.activation == "identity") {
-    last.activation = one_class ? "softmax" : "sigmoid";
+  if (probabilities && last_activation(network) == "identity") {
+    network.activate(network.last(), {network.task == "multiclass" ? "softmax" : "sigmoid"}, true);
     network.loss.clear();
   }
-  if (!network.loss.empty() || last.activation == "identity" || last.activation == "softmax")
-    return;
-  network.loss = last.activation == "sigmoid" ? "binary_cross_entropy" : "mse";
+  const std::string& last = last_activation(network);
+  if (!network.loss.empty() || last == "identity" || last == "softmax") return;
+  network.loss = last == "sigmoid" ? "binary_cross_entropy" : "mse";
 }
 
 // Returns whether the task is a guess.
@@ -73,18 +81,23 @@ bool settle_task(Network& network, const ImportRequest& request) {
   if (wanted.empty() && (request.probabilities || !request.classes.empty()))
     wanted = "classification";
   if (!wanted.empty() && !(wanted == "classification" && file_classifies)) network.task = wanted;
-  const DenseLayer& last = network.layers.back();
-  const bool guessed = network.task.empty() && !last.activation.ends_with("softmax");
+  const bool ends_in_softmax = last_activation(network).ends_with("softmax");
+  const bool guessed = network.task.empty() && !ends_in_softmax;
   if (network.task.empty()) network.task = likely_task(network);
-  if (network.task == "classification") network.task = last.outputs == 1 ? "binary" : "multiclass";
+  if (network.task == "classification")
+    network.task = network.outputs.size() == 1 ? "binary" : "multiclass";
   if (network.task != from_file) network.loss.clear();
 
   if (network.task != "regression") {
     settle_classifier(network, request.probabilities);
-  } else if (request.probabilities || last.activation.ends_with("softmax")) {
+  } else if (request.probabilities || ends_in_softmax) {
     fail(MLP_ERROR_ARGUMENT, "a regression cannot give probabilities");
   }
-  if (network.task == "regression" || network.task == "multilabel") network.classes.clear();
+  if (network.task == "regression" || network.task == "multilabel") {
+    network.classes.clear();
+  } else if (network.targets.size() > 1) {
+    network.targets.clear();
+  }
   return guessed;
 }
 
@@ -97,13 +110,13 @@ void apply_names(Network& network, const ImportRequest& request) {
     }
     names = given;
   };
-  const Index outputs = network.layers.back().outputs;
+  const Index outputs = network.outputs.size();
   const Index classes = network.task == "binary" ? 2 : network.task == "multiclass" ? outputs : 0;
   rename(network.classes, request.classes, classes, "--classes");
   rename(network.targets, request.targets, classes > 0 ? 1 : outputs, "--target");
   if (request.features.empty()) return;
-  if (network.columns.empty()) network.columns.resize(network.layers.front().inputs);
-  std::vector<std::string> names;
+  if (network.columns.empty()) network.columns.resize(network.inputs.size());
+  Texts names;
   rename(names, request.features, std::ssize(network.columns), "--features");
   for (std::size_t index = 0; index < names.size(); ++index)
     network.columns[index].name = names[index];
@@ -115,9 +128,9 @@ Imported import_model(const std::string& path, const ImportRequest& request) {
   const mlp_file_kind kind = identify(path);
   return in_context(path, [&] {
     Network network = read_network(path, kind);
-    for (const DenseLayer& layer : std::span(network.layers).first(network.layers.size() - 1)) {
-      if (layer.activation.ends_with("softmax")) {
-        fail(MLP_ERROR_FORMAT, "libmlp has no {} before the last layer", layer.activation);
+    for (const Node& node : std::span(network.nodes).first(network.last())) {
+      if (node.activation.name.ends_with("softmax")) {
+        fail(MLP_ERROR_FORMAT, "libmlp has no {} before the last layer", node.activation.name);
       }
     }
     const bool guessed = settle_task(network, request);

@@ -1,10 +1,7 @@
-// A dense network from an ONNX or Keras file as a libmlp model. Failures throw client::Error.
+// A network from an ONNX or Keras file as a libmlp model. Failures throw client::Error.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "client/client.hpp"
+#include "exchange/tensor.hpp"
 
 namespace mlp::exchange {
 
@@ -12,15 +9,15 @@ namespace mlp::exchange {
 struct ImportRequest {
   std::string task;
   bool probabilities = false;  // end with a softmax or sigmoid, though the source does not
-  std::vector<std::string> features;
-  std::vector<std::string> targets;
-  std::vector<std::string> classes;
+  Texts features;
+  Texts targets;
+  Texts classes;
 };
 
 struct Imported {
   client::Model model;
   bool task_is_guessed = false;  // nothing said whether the outputs are values or class scores
-  std::vector<std::string> data_files;  // read besides the model's own file
+  Texts data_files;              // read besides the model's own file
 };
 
 // The file's content decides the format, whatever its name.

@@ -15,7 +15,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 HEADERS = HERE.parent / "include" / "mlp"
 # The header of each library, by the name of its Fortran module.
-LIBRARIES = {"mlp": "mlp.h", "mlp_mpi": "mpi.h"}
+LIBRARIES = {"mlp": "mlp.h", "mlp_exchange": "exchange.h", "mlp_mpi": "mpi.h"}
 
 # What a C declaration does not say.
 # These pointers lead to one number. Other pointers to numbers are arrays.

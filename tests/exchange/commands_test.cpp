@@ -57,6 +57,45 @@ TEST_F(Commands, ImportTakesNames) {
   EXPECT_EQ(run("mlp predict m.h5 other.csv").out, predicted);
 }
 
+TEST_F(Commands, ImportKeepsACategoryNamedNAAndIgnoresAnUnknownOne) {
+  const std::string name = "from/sklearn_regions.onnx";
+  run("mlp import " + name + " -o m.h5 && mlp export m.h5 -o m.onnx && mlp import m.onnx -o m.h5");
+  std::istringstream recorded(read(name + ".rows"));
+  std::string table = "region,size,y\n";
+  for (const char* region : {"EU", "NA", "SA", "unheard"}) {
+    std::string index, size, prediction;
+    recorded >> index >> size >> prediction;
+    table += fmt::format("{},{},{}\n", region, size, prediction);
+  }
+  write("t.csv", table);
+  EXPECT_LT(run("mlp eval m.h5 t.csv --target y --json").number("max_error"), 1e-6);
+  EXPECT_EQ(run("mlp eval m.h5 t.csv --target y --json").number("rows"), 4);
+}
+
+TEST_F(Commands, ImportMakesAnEnsembleOfSeveralFiles) {
+  write("x.csv", "1,2,3,4,5,6\n");
+  const auto first_output = [&](const std::string& sources, const std::string& model) {
+    const std::string out =
+        run(fmt::format("mlp import {0} -o {1} && mlp predict {1} x.csv", sources, model)).out;
+    return std::stod(out.substr(out.find('\n')));
+  };
+  const double gated = first_output("from/torch_gated.onnx", "gated.h5");
+  const double siren = first_output("from/torch_siren.onnx", "siren.h5");
+  EXPECT_NEAR(first_output("gated.h5 from/torch_siren.onnx", "both.h5"), (gated + siren) / 2, 1e-6);
+  EXPECT_TRUE(fails("mlp import gated.h5 from/torch_odd.onnx -o m.h5", 3, "number of outputs"));
+}
+
+TEST_F(Commands, ExportedSourceReplacesOnlyItsOwnKind) {
+  run("mlp import from/torch_gated.onnx -o a.h5 && mlp import from/torch_siren.onnx -o b.h5");
+  for (const std::string name : {"solver.c", "solver.f90"}) {
+    write(name, "/* My own. */\n");
+    EXPECT_TRUE(fails("mlp export a.h5 -o " + name, 2, "another kind"));
+    run(fmt::format("mlp export a.h5 -o {0} --force && mlp export b.h5 -o {0} --precision float64",
+                    name));
+    EXPECT_THAT(read(name), HasSubstr("sine:30"));
+  }
+}
+
 TEST_F(Commands, NoOutputReplacesAnInput) {
   run("cp from/torch_external.onnx* from/keras2_normalised.h5 . && cp data/iris.csv t.csv");
   run("mlp train t.csv -o m.h5 --epochs 1 && cat torch* keras* t.csv m.h5 >before");
@@ -65,7 +104,7 @@ TEST_F(Commands, NoOutputReplacesAnInput) {
                            "mlp export m.h5 -o m.h5 --force", "mlp report m.h5 t.csv -o t.csv"}) {
     EXPECT_TRUE(fails(line, 2, "would replace the input"));
   }
-  EXPECT_TRUE(fails("mlp import from/torch_refused_skip.onnx -o m.h5", 3, "skip connection"));
+  EXPECT_TRUE(fails("mlp import from/torch_refused_convolution.onnx -o m.h5", 3, "convolution"));
   EXPECT_TRUE(fails("mlp import absent.onnx -o m.h5", 3, "absent.onnx"));
   run("cat torch* keras* t.csv m.h5 | cmp - before");
 }

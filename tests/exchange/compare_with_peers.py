@@ -22,7 +22,7 @@ import onnxruntime
 import pandas as pd
 import sources
 import torch
-from case import Case
+from case import Case, rows
 
 WIDTH = 64
 ROWS = 200
@@ -31,16 +31,37 @@ TOLERANCE = 1e-5
 
 def all_cases(folder: Path) -> Iterator[Case]:
     torch.manual_seed(0)
+    x = rows(ROWS, 6)
     for exporter in sources.EXPORTERS:
         for name in sources.TORCH_ACTIVATIONS:
             path = folder / f"torch_{name}_{exporter.name}.onnx"
-            yield sources.torch_case(path, sources.torch_stack([name] * 3, WIDTH), exporter, ROWS)
+            yield sources.torch_case(path, sources.torch_stack([name] * 3, WIDTH), exporter, x)
         path = folder / f"torch_normalised_{exporter.name}.onnx"
-        yield sources.torch_case(path, sources.torch_normalised(WIDTH), exporter, ROWS, (2, 3))
+        yield sources.torch_case(
+            path, sources.torch_normalised(WIDTH), exporter, x.reshape(-1, 2, 3)
+        )
+        for float64 in (False, True):
+            for name, model in sources.torch_graphs(WIDTH).items():
+                if name != "transformed" or exporter.dynamo:  # the older exporter has no asinh
+                    path = folder / f"torch_{name}_{exporter.name}{'_float64' * float64}.onnx"
+                    yield sources.torch_graph_case(path, model, exporter, ROWS, float64)
     for name in sources.SKLEARN_ACTIVATIONS:
         yield from sources.sklearn_cases(folder, name, WIDTH, ROWS)
+    yield sources.sklearn_regions(folder / "sklearn_regions.onnx")
     keras.utils.set_random_seed(0)
-    for name in (*keras_sources.ACTIVATIONS, "leaky_relu", "celu"):
+    for dtype in ("float32", "float64"):
+        yield from keras_sources.cases(
+            folder / f"keras_graph_{dtype}", keras_sources.graph(WIDTH, dtype), ROWS
+        )
+    for name in (
+        *keras_sources.ACTIVATIONS,
+        "leaky_relu",
+        "celu",
+        "softsign",
+        "mish",
+        "relu6",
+        "hard_silu",
+    ):
         model = keras_sources.stack([name] * 3, WIDTH)
         yield from keras_sources.cases(folder / f"keras_{name}", model, ROWS)
     yield from keras_sources.cases(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 from case import Case, rows
 from keras import layers
 
@@ -57,9 +58,37 @@ def normalised(width: int) -> Any:
     return model
 
 
+def graph(width: int, dtype: str) -> Any:
+    """Two inputs and two heads, with a residual block, a gate, a shared layer and an input skip."""
+    keras.config.set_dtype_policy(dtype)
+    keras.config.set_floatx(dtype)
+
+    def dense(units: int, activation: str | None = None, name: str | None = None) -> Any:
+        return layers.Dense(units, activation, bias_initializer="he_normal", name=name)
+
+    state, forcing = keras.Input((4,), dtype=dtype), keras.Input((2,), dtype=dtype)
+    norm = layers.LayerNormalization(gamma_initializer="he_normal", beta_initializer="he_normal")
+    shared = dense(width, "softsign")
+    x = dense(width, "mish")(layers.Concatenate()([state, keras.ops.log(forcing + 9)]))
+    x = layers.Add()([x, dense(width)(shared(norm(x)))])
+    x = layers.Multiply()([dense(width, "sigmoid")(x), layers.ReLU(max_value=0.5)(x)])
+    x = layers.ReLU(max_value=float("inf"))(x - 0.1)
+    x = layers.Average()([x, shared(x), keras.ops.sin(3 * x)])
+    flux = layers.Subtract(name="flux")([dense(2)(x), state[:, 1:3]])
+    model = keras.Model([state, forcing], [flux, dense(1, "softplus", "rate")(x)])
+    model.compile(loss=keras.losses.Huber(delta=5))
+    keras.config.set_dtype_policy("float32")
+    keras.config.set_floatx("float32")
+    return model
+
+
 def cases(stem: Path, model: Any, count: int) -> Iterator[Case]:
     x = rows(count, 6)
-    y = model.predict(x.reshape(-1, *model.input_shape[1:]), verbose=0)
+    if len(model.inputs) > 1:
+        x = x.astype(model.inputs[0].dtype)
+        y = np.hstack(model.predict(np.hsplit(x, [4]), verbose=0))
+    else:
+        y = model.predict(x.reshape(-1, *model.input_shape[1:]), verbose=0)
     for suffix in (".h5", ".keras"):
         model.save(str(stem.with_suffix(suffix)))
         yield Case(stem.with_suffix(suffix), x, y)
@@ -80,15 +109,18 @@ def make_fixtures(folder: Path) -> None:
     stacked.pop(0).path.unlink()
     for case in [*stacked, *cases(folder / f"{PREFIX}_normalised", normalised(4), 4)]:
         case.write()
+    if PREFIX != "keras2":  # which has no keras.ops
+        as_h5, as_zip = cases(folder / f"{PREFIX}_graph", graph(4, "float32"), 4)
+        as_h5.path.unlink()
+        as_zip.write()
     x = keras.Input((6,))
-    refused = {
+    others = {
         "skip": layers.Dense(2)(layers.Add()([x, layers.Dense(6, "relu")(x)])),
-        "convolution": layers.Conv1D(2, 3)(layers.Reshape((6, 1))(x)),
-        "capped": layers.ReLU(max_value=6)(layers.Dense(2)(x)),
-        "sampling": layers.Dense(2)(layers.Dropout(0.5)(x, training=True)),
+        "refused_convolution": layers.Conv1D(2, 3)(layers.Reshape((6, 1))(x)),
+        "refused_sampling": layers.Dense(2)(layers.Dropout(0.5)(x, training=True)),
     }
-    for name, y in refused.items():
-        keras.Model(x, y).save(str(folder / f"{PREFIX}_refused_{name}.keras"))
+    for name, y in others.items():
+        keras.Model(x, y).save(str(folder / f"{PREFIX}_{name}.keras"))
     for path in folder.glob(f"{PREFIX}_*.keras"):
         deflate(path)
 

@@ -1,18 +1,16 @@
-"""Makes the ONNX files of tests/exchange/fixtures: python make_fixtures.py FOLDER PATH/TO/mlp
+"""Makes the ONNX files of tests/exchange/fixtures: python make_fixtures.py FOLDER
 
-Needs PyTorch with onnxscript, scikit-learn with skl2onnx, pandas and ONNX Runtime.
+Needs PyTorch with onnxscript, scikit-learn with skl2onnx and pandas.
 keras_sources.py makes the Keras files, once under Keras 2 and once under Keras 3.
+exported.onnx stays as it is: libmlp 0.1.0 wrote it, and its rows are ONNX Runtime's.
 """
 
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-import onnxruntime
 import sources
 import torch
-from case import Case
+from case import Case, rows
 from sources import EXPORTERS, Apply, torch_case
 from torch import nn
 
@@ -20,40 +18,42 @@ WIDTH = 4
 ROWS = 6
 
 
-def export_again(case: Case, tool: str) -> None:
-    """Keeps libmlp's export of a model, with what ONNX Runtime makes of that."""
-    path = case.path.with_name("exported.onnx")
-    with tempfile.TemporaryDirectory() as scratch:
-        subprocess.run([tool, "import", case.path, "-o", f"{scratch}/m.h5"], check=True)
-        subprocess.run([tool, "export", f"{scratch}/m.h5", "-o", path], check=True)
-    Case(path, case.x, onnxruntime.InferenceSession(path).run(None, {"input": case.x})[0]).write()
+def make_graphs(folder: Path) -> None:
+    """One exporter for each graph: compare_with_peers.py tries them all."""
+    torch.manual_seed(0)
+    script, _, dynamo, _ = EXPORTERS
+    for name, model in sources.torch_graphs(WIDTH + 1).items():
+        exporter = dynamo if name == "transformed" else script
+        float64 = name in ("residual", "transformed")
+        sources.torch_graph_case(
+            folder / f"torch_{name}.onnx", model, exporter, ROWS, float64
+        ).write()
+    sources.sklearn_regions(folder / "sklearn_regions.onnx").write()
 
 
-def main(folder: Path, tool: str) -> None:
+def main(folder: Path) -> None:
     torch.manual_seed(0)
     script, _, dynamo, latest = EXPORTERS
+    x = rows(ROWS, 6)
     stack = sources.torch_stack(list(sources.TORCH_ACTIVATIONS), WIDTH)
     for exporter in (script, dynamo, latest):
-        case = torch_case(folder / f"torch_stack_{exporter.name}.onnx", stack, exporter, ROWS)
+        case = torch_case(folder / f"torch_stack_{exporter.name}.onnx", stack, exporter, x)
         case.write()
-    export_again(case, tool)
     for exporter in (script, dynamo):
         path = folder / f"torch_normalised_{exporter.name}.onnx"
-        torch_case(path, sources.torch_normalised(WIDTH), exporter, ROWS, (2, 3)).write()
+        torch_case(path, sources.torch_normalised(WIDTH), exporter, x.reshape(-1, 2, 3)).write()
     wide = sources.torch_stack(["relu"], 100)  # large enough to go to a data file
-    torch_case(folder / "torch_external.onnx", wide, latest, ROWS).write()
+    torch_case(folder / "torch_external.onnx", wide, latest, x).write()
     logs = nn.Sequential(nn.Linear(6, 3), nn.LogSoftmax(1))
-    case = torch_case(folder / "torch_log_softmax.onnx", logs, script, ROWS)
+    case = torch_case(folder / "torch_log_softmax.onnx", logs, script, x)
     Case(case.path, case.x, torch.tensor(case.y).exp().numpy()).write()
 
     for case in sources.sklearn_cases(folder, "tanh", WIDTH, ROWS):
         case.write()
 
     refused = {
-        "skip": Apply(lambda x, layer: x + layer(x).relu(), nn.Linear(6, 6)),
         "convolution": Apply(lambda x, layer: layer(x.unsqueeze(1)), nn.Conv1d(1, 1, 3)),
-        "mish": nn.Mish(),
-        "relu6": nn.ReLU6(),
+        "logarithm": Apply(torch.log),
         "softmax": nn.Softmax(1),
         "batch_softmax": nn.Softmax(0),
         "per_step": Apply(lambda x, layer: layer(x.view(-1, 2, 3)).flatten(1), nn.Linear(3, 3)),
@@ -61,11 +61,12 @@ def main(folder: Path, tool: str) -> None:
     for name, layer in refused.items():
         model = nn.Sequential(nn.Linear(6, 6), layer, nn.LazyLinear(2))
         model(torch.zeros(2, 6))
-        torch_case(folder / f"torch_refused_{name}.onnx", model, script, ROWS)
+        torch_case(folder / f"torch_refused_{name}.onnx", model, script, x)
+    make_graphs(folder)
     for path in folder.glob("*.data"):
         if path.stat().st_size == 0:
             path.unlink()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]))

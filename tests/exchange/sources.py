@@ -18,6 +18,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from torch import nn
+from torch.nn import functional
 
 TORCH_ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
     "relu": nn.ReLU,
@@ -99,11 +100,79 @@ def torch_normalised(width: int) -> nn.Sequential:
     return model
 
 
-def torch_case(
-    path: Path, model: nn.Module, exporter: Exporter, count: int, shape: tuple[int, ...] = (6,)
+def torch_graphs(width: int) -> dict[str, nn.Module]:
+    """Networks of six inputs that are more than a chain. "transformed" takes positive ones."""
+
+    def linear(*sizes: tuple[int, int]) -> list[nn.Module]:
+        return [nn.Linear(*size) for size in sizes]
+
+    def residual(x: Any, first: Any, up: Any, down: Any, again: Any, last: Any, *norms: Any) -> Any:
+        x = first(x)
+        x = x + 0.5 * down(functional.gelu(up(norms[0](x))))
+        return last(norms[1](functional.mish(again(x) + x)))
+
+    def gated(x: Any, both: Any, gate: Any, value: Any, last: Any) -> Any:
+        x = functional.glu(both(x))
+        return last(functional.silu(gate(x)) * value(x))
+
+    def siren(x: Any, first: Any, second: Any, last: Any) -> Any:
+        return last(torch.cos(second(torch.sin(30 * first(x / 30)))))
+
+    def heads(x: Any, trunk: Any, mean: Any, spread: Any) -> Any:
+        x = functional.softsign(trunk(x))
+        return mean(x).clamp(-0.2, 0.3), functional.softplus(spread(x)).squeeze(-1)
+
+    def input_skips(x: Any, first: Any, second: Any, last: Any) -> Any:
+        hidden = functional.relu6(8 * first(x[:, ::2])) / 8
+        hidden = second(torch.cat([hidden, x], dim=1)) ** 2
+        return x[:, 1:3] - last(hidden) * x[:, :1]
+
+    def transformed(x: Any, first: Any, last: Any) -> Any:
+        parts = [x[:, :2].log10(), (x[:, 2:3] / 3) ** 0.25, x[:, 3:4].log1p(), x[:, 4:5].asinh()]
+        y = last(torch.tanh(first((torch.cat([*parts, x[:, 5:]], dim=1) - 0.5) / 2)))
+        return torch.cat([10 ** y[:, :1] - 1, (y[:, 1:2] / 5 + 0.8) ** 8, y[:, 2:]], dim=1)
+
+    def odd(x: Any, first: Any, slopes: Any, second: Any, last: Any) -> Any:
+        x = slopes(first(x))
+        if x.dtype == torch.float32:  # ONNX has no Celu in float64
+            x = functional.celu(x, -2.0)
+        x = torch.stack([second(functional.hardswish(x)), x.abs(), x**3]).mean(0)
+        return last(torch.maximum(x, x.mean(1, keepdim=True))).sum(1)
+
+    norms = [nn.LayerNorm(width), nn.LayerNorm(width, eps=1e-3)]
+    slopes = nn.PReLU(width)
+    for layer in (*norms, slopes):
+        for parameter in layer.parameters():
+            nn.init.uniform_(parameter, 0.5, 1.5)
+    first, inner, last = (6, width), (width, width), (width, 3)
+    return {
+        "residual": Apply(residual, *linear(first, inner, inner, inner, last), *norms),
+        "gated": Apply(gated, *linear((6, 2 * width), inner, inner, last)),
+        "siren": Apply(siren, *linear(first, inner, last)),
+        "heads": Apply(heads, *linear(first, (width, 2), (width, 1))),
+        "input_skips": Apply(input_skips, *linear((3, width), (width + 6, width), (width, 2))),
+        "transformed": Apply(transformed, *linear(first, last)),
+        "odd": Apply(odd, nn.Linear(*first), slopes, *linear(inner, last)),
+    }
+
+
+def torch_graph_case(
+    path: Path, model: nn.Module, exporter: Exporter, count: int, float64: bool
 ) -> Case:
-    x = rows(count, int(np.prod(shape)))
-    batch = torch.from_numpy(x).reshape(-1, *shape)
+    x = rows(count, 6).astype(np.float64 if float64 else np.float32)
+    return torch_case(
+        path,
+        model.double() if float64 else model.float(),
+        exporter,
+        np.exp(x) if "transformed" in path.name else x,
+        ["mean", "spread"] if "heads" in path.name else None,
+    )
+
+
+def torch_case(
+    path: Path, model: nn.Module, exporter: Exporter, x: Any, outputs: list[str] | None = None
+) -> Case:
+    batch = torch.from_numpy(x)
     torch.onnx.export(
         model.eval(),
         (batch,),
@@ -111,6 +180,7 @@ def torch_case(
         dynamo=exporter.dynamo,
         opset_version=exporter.opset,
         input_names=["x"],
+        output_names=outputs,
         dynamic_axes={"x": {0: "batch"}},
         external_data=exporter.dynamo,
         verbose=False,
@@ -119,7 +189,8 @@ def torch_case(
     for node in saved.graph.node:
         del node.metadata_props[:]  # stack traces, with the paths of this computer
     onnx.save(saved, path)
-    return Case(path, x, model(batch).detach().numpy())
+    y = torch.column_stack(model(batch)) if outputs else model(batch)
+    return Case(path, x.reshape(len(x), -1), y.detach().numpy())
 
 
 def sklearn_case(path: Path, pipeline: Any, x: Any, y: Any, count: int) -> Case:
@@ -160,3 +231,16 @@ def sklearn_cases(folder: Path, activation: str, width: int, count: int) -> Iter
         pipeline = make_pipeline(scaler, estimator(**settings))
         path = folder / f"sklearn_{name}_{activation}.onnx"
         yield sklearn_case(path, pipeline, features, targets, count)
+
+
+def sklearn_regions(path: Path) -> Case:
+    """An encoder that has a category named NA, and that ignores one it does not know."""
+    frame = pd.DataFrame({"region": ["EU", "NA", "SA"] * 9, "size": rows(27, 1)[:, 0]})
+    encoder = preprocessing.OneHotEncoder(handle_unknown="ignore")
+    pipeline = make_pipeline(
+        ColumnTransformer([("c", encoder, ["region"])], remainder="passthrough"),
+        MLPRegressor(hidden_layer_sizes=(4,), activation="tanh", max_iter=20, random_state=0),
+    )
+    sklearn_case(path, pipeline, frame, frame["size"], 4)
+    frame = frame[:4].assign(region=["EU", "NA", "SA", "unheard"])
+    return Case(path, frame, pipeline.predict(frame))

@@ -50,6 +50,13 @@ if [ -e "$lib/libmlp_fortran.a" ]; then
   "$FC" -c "$prefix/share/mlp/fortran/mlp.f90"
 fi
 
+if [ -e "$lib/libmlp_exchange_fortran.a" ]; then
+  # shellcheck disable=SC2046
+  "$FC" "$source/docs/examples/load_onnx.f90" -o load_onnx $(pkg-config --cflags --libs mlp-exchange-fortran) \
+    -Wl,-rpath,"$lib"
+  ./load_onnx "$source/tests/exchange/fixtures/torch_heads.onnx" | grep -q spread || fail "a host cannot import"
+fi
+
 if [ -e "$prefix/bin/mlp" ]; then
   if grep -q '^MLP_OPENBLAS_LIBRARY.*openblas-openmp' "$build/CMakeCache.txt"; then
     "$prefix/bin/mlp" info | grep -q USE_OPENMP || fail "another OpenBLAS build is loaded"

@@ -55,6 +55,8 @@ module mlp_f_constants
   integer, parameter :: MLP_OVERALL = -1
   integer, parameter :: MLP_SUM = 0
   integer, parameter :: MLP_MAX = 1
+  integer, parameter :: MLP_IMPORT_PROBABILITIES = 256
+  integer, parameter :: MLP_EXPORT_OFFLOAD = 512
 
   type :: mlp_output
     type(c_ptr) :: handle = c_null_ptr

@@ -138,6 +138,13 @@ Data load_for(const mlp_model* model, const Request& given, Purpose purpose) {
   Request request = given;
   request.missing += "," + stored.missing;
   request.not_missing += "," + stored.not_missing;
+  // A word such as NA marks no gap if the model has it as a class or a category.
+  for (Index at = -1; at < mlp_schema_columns(schema); ++at) {
+    for (const Gaps usual;
+         const std::string& word : at < 0 ? class_names(schema) : category_names(schema, at)) {
+      if (usual.has(word, false)) request.not_missing += "," + word;
+    }
+  }
   const Names names = column_names(schema);
   const auto source = open_source(request.data, options_for(model, stored, request, purpose));
   const Places places = locate(model, stored, *source, request, purpose);
