@@ -76,10 +76,9 @@ Predict compiled(const mlp_model* model, bool fortran) {
 }
 
 // The best time for a row, in calls of `rows` rows.
-double nanoseconds(Predict function, int rows, const SyntheticRows& data,
-                   std::vector<float>& y) {
+double nanoseconds(Predict function, int rows, const SyntheticRows& data, std::vector<float>& y) {
   const Predict volatile predict = function;  // so that no contestant is inlined
- constexpr int kRepeats = 8;
+  constexpr int kRepeats = 8;
   const std::size_t inputs = data.x.size() / kBatch;
   const std::size_t outputs = y.size() / kBatch;
   std::chrono::duration<double, std::nano> best = std::chrono::seconds(1);

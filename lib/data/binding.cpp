@@ -49,6 +49,19 @@ std::vector<Index> bind_categories(const Shape& model, Index column, const Shape
   return match_names(present, wanted);
 }
 
+bool ignores_unknown(const Schema& schema, Index column) {
+  const auto note = schema.notes.find("ignore_unknown");
+  return note != schema.notes.end() &&
+         concat(",", note->second, ",").find(concat(",", column, ",")) != std::string::npos;
+}
+
+// The category after the model's last one sets none of the inputs.
+void ignore_unknown(ColumnMap::Entry& entry) {
+  std::ranges::replace(entry.categories, -1, entry.inputs);
+  if (!entry.has_gaps) entry.fill = static_cast<double>(entry.inputs);
+  entry.has_gaps = true;
+}
+
 ColumnMap bind_targets(const Shape& model, const Shape& dataset) {
   // Columns of class probabilities are named after their classes.
   const auto& wanted = model.classes > 0 ? model.schema.classes : model.schema.targets;
@@ -105,7 +118,7 @@ void ColumnMap::encode(const ArrayView& from, Index row, double* to) const {
         std::fill_n(inputs, entry.inputs, kNan);
       } else {
         std::fill_n(inputs, entry.inputs, 0.0);
-        inputs[static_cast<Index>(value)] = 1;
+        if (const auto hot = static_cast<Index>(value); hot < entry.inputs) inputs[hot] = 1;
       }
     }
   });
@@ -133,6 +146,8 @@ ColumnMap bind_features(const Shape& model, const Shape& dataset) {
     entries.push_back({sources[index], input, column.inputs(),
                        bind_categories(model, index, dataset, sources[index]), column.has_gaps,
                        column.fill});
+    if (!column.categories.empty() && ignores_unknown(model.schema, index))
+      ignore_unknown(entries.back());
     input += column.inputs();
     direct &= sources[index] == index && column.categories.empty() && !column.has_gaps;
   }

@@ -34,7 +34,8 @@ MLP_API mlp_status mlp_schema_add_target(mlp_schema *schema, const char *name);
 /* Appends the name of the next class. */
 MLP_API mlp_status mlp_schema_add_class(mlp_schema *schema, const char *name);
 /* Free text that is stored with the dataset and with models trained on it. `key` is made of
- * letters, digits and underscores. */
+ * letters, digits and underscores. A model's note "ignore_unknown" lists columns, as in "0,3",
+ * in which an unknown category or an unfilled gap sets none of the inputs and is no error. */
 MLP_API mlp_status mlp_schema_set_note(mlp_schema *schema, const char *key, const char *text);
 
 MLP_API int64_t mlp_schema_columns(const mlp_schema *schema);
