@@ -89,6 +89,10 @@ class Lowering {
       for (const Units& operand : steps_[index].operands) count_uses(operand);
     }
     for (std::size_t index = 1; index < steps_.size(); ++index) {
+      Index& uses = uses_[steps_[index].unbiased];
+      if (uses_[index] > 0 && uses > 0) ++uses;
+    }
+    for (std::size_t index = 1; index < steps_.size(); ++index) {
       if (uses_[index] > 0 && is_computed(steps_[index])) nodes_[index] = emit(steps_[index]);
     }
     node_of(outputs);
@@ -222,6 +226,12 @@ class Lowering {
   }
 
   Index emit_dense(const Step& step) {
+    if (nodes_[step.unbiased] > 0 &&
+        !all_equal(step.bias, 0)) {  // the product is needed without its bias too
+      std::vector<Affine> shifts;
+      for (const double bias : step.bias) shifts.push_back({.shift = bias});
+      return network_.map(nodes_[step.unbiased], shifts, false);
+    }
     const Units units = resolve(step.operands[0]);
     // A chain stays a chain if its first layer reorders or drops inputs: those get zero weights.
     Integers places = columns_of(units);

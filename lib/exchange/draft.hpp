@@ -24,6 +24,7 @@ struct Step {
   bool by_outputs = false;  // the matrix is (outputs, inputs), and not the other way round
   double factor = 1;
   Doubles bias;
+  Index unbiased = 0;  // the earlier step, if any, that this one repeats with a bias
 };
 
 struct Draft {

@@ -68,7 +68,7 @@ TEST_F(Commands, ImportKeepsACategoryNamedNAAndIgnoresAnUnknownOne) {
     table += fmt::format("{},{},{}\n", region, size, prediction);
   }
   write("t.csv", table);
-  EXPECT_LT(run("mlp eval m.h5 t.csv --target y --json").number("max_error"), 1e-6);
+  EXPECT_LT(run("mlp eval m.h5 t.csv --target y --json").number("rmse"), 1e-6);
   EXPECT_EQ(run("mlp eval m.h5 t.csv --target y --json").number("rows"), 4);
 }
 

@@ -61,6 +61,7 @@ Ref Tracer::map(Ref x, const Tensor& centre, const Tensor& gain, const Tensor& s
   const Step* dense = draft_.step_of(units, "dense");
   const bool is_bias = dense != nullptr && dense->bias.empty() && all_equal(numbers[1], 1);
   Step biased = is_bias ? *dense : Step{};
+  biased.unbiased = units[0].node;
   for (std::size_t at = 0; at < units.size(); ++at) {
     units[at].map = units[at].map.then({numbers[0][at], numbers[1][at], numbers[2][at]});
     biased.bias.push_back(units[at].map(0));

@@ -161,7 +161,8 @@ void Code::fortran_table(const std::string& name, Type type, const Shape& shape,
         fmt::join(items.begin() + first, items.begin() + std::min(first + kPart, end), ", "));
   };
   const Index size = std::ssize(items);
-  if (size > kMaxParameter) {
+  // gfortran's OpenACC routines cannot read a parameter.
+  if (size > kMaxParameter || offload_) {
     line(tables_, declaration(name, type, shape), 1);
     if (offload_)
       tables_ += fmt::format("  !$omp declare target ({0})\n  !$acc declare copyin({0})\n", name);
