@@ -103,6 +103,10 @@ void compare() {
                            {"activation", kSigmoid ? "sigmoid" : "tanh"},
                            {"output_activation", kSigmoid ? "sigmoid" : "identity"}})
                       .get());
+  // A new model's biases are zero, which a compiler would treat as a case of its own.
+  std::vector<float> parameters(mlp_model_parameters(model.get()));
+  for (float phase = 0; float& value : parameters) value = 0.2F * std::sin(++phase);
+  check(mlp_model_set_parameters(model.get(), parameters.data(), std::ssize(parameters)));
   static EigenNetwork<kSigmoid, kInputs, kRest...> eigen;
   eigen.load(model.get(), 0);
   const std::vector<std::pair<const char*, Predict>> contestants{

@@ -45,7 +45,7 @@ def compare(library: ctypes.CDLL, model: c_void_p, rows: int, threads: int) -> N
     theirs = microseconds(partial(session.run_with_iobinding, binding), calls)
 
     expected = np.column_stack(binding.copy_outputs_to_cpu())
-    difference = np.abs(y - expected).max() / np.abs(expected).max()
+    difference = np.abs(y - expected).max() / max(np.abs(expected).max(), 1e-30)
     if not difference < 1e-5:
         sys.exit(f"the predictions differ by {difference:.1e} of the largest")
     print(
