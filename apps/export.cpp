@@ -13,9 +13,13 @@ Exit run(const Arguments& arguments) {
   guard_output(path, MLP_KIND_OTHER, file_flags(arguments), {arguments.text("MODEL")});
   const std::string precision =
       arguments.has("--precision") ? arguments.text("--precision") : "auto";
+  // Without --precision, which would convert the layers of an ONNX file too.
+  Arguments source;
+  source.set("MODEL", arguments.text("MODEL"));
+  const client::Model model = load_model(source);
   void* bytes = nullptr;
   std::size_t size = 0;
-  check(mlp_export_memory(load_model(arguments).get(), path.c_str(),
+  check(mlp_export_memory(model.get(), path.c_str(),
                           precision == "auto" ? nullptr : precision.c_str(),
                           arguments.has("--offload") ? MLP_EXPORT_OFFLOAD : 0, &bytes, &size));
   const client::Owner<void, mlp_free> owner(bytes);
