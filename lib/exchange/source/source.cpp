@@ -1,6 +1,7 @@
 #include "exchange/source/source.hpp"
 
 #include <cctype>
+#include <cfloat>
 #include <cmath>
 #include <random>
 
@@ -139,7 +140,12 @@ Expected expected_values(const mlp_model* model, const Network& network, const R
     double& size = sizes[at++ % outputs];
     size = std::max(std::abs(size), std::abs(value));
   }
-  for (const double size : sizes) expected.slack.push_back(size * (network.float64 ? 1e-10 : 1e-4));
+  // An exponential or a high power magnifies it further.
+  const double tolerance =
+      (network.float64 ? 1e-10 : 1e-4) * (network.outputs.has_transforms() ? 100 : 1);
+  // A number that is too small to be a normal one is written as 0.
+  const double least = 4 * (network.float64 ? DBL_MIN : FLT_MIN);
+  for (const double size : sizes) expected.slack.push_back(std::max(size * tolerance, least));
   return expected;
 }
 
