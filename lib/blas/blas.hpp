@@ -16,7 +16,7 @@ bool is_available();
 void require();
 
 // False if libmlp's own kernel should take every layer product, because this OpenBLAS cannot serve
-// all cores at once. It is fixed for the process.
+// all cores at once at full speed. It is fixed for the process.
 bool takes_layer_products();
 // Only its AVX-512 kernels multiply small matrices where they lie.
 bool packs_small_products();

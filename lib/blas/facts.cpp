@@ -30,7 +30,10 @@ void require() {
   if (!is_available()) fail(MLP_ERROR_LIMIT, library().failure);
 }
 
-bool takes_layer_products() { return library().serves_all_cores; }
+bool takes_layer_products() {
+  // The pthread build takes a product in small pieces, and packs each; that costs a fifth.
+  return library().serves_all_cores && library().threading != Threading::pthread;
+}
 
 bool packs_small_products() {
   static const bool packs = kernel_lanes() < 16;
@@ -50,7 +53,7 @@ std::string threading() {
 std::string advice(Index simd_lanes) {
   if (!is_available())
     return concat(library().failure, ". libmlp's own kernels take the layers' products.");
-  if (!takes_layer_products()) {
+  if (!library().serves_all_cores) {
     return concat("This OpenBLAS serves only ", library().most_callers,
                   " of libmlp's threads at a time, so libmlp's own kernels take the layers' "
                   "products.");

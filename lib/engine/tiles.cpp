@@ -20,7 +20,11 @@ Tiles::Tiles(const BatchSource& source, const Selection& rows, PassSpec spec, In
   if (rows.size() > 1) {
     // At least this many tiles, where each can still have a fair number of rows, for the threads.
     constexpr Index kLeastTiles = 8;
-    const Index part = std::max<Index>(64, round_up(ceil_div(rows.size(), kLeastTiles), 8));
+    // A BLAS that packs the weights for each tile needs more rows to make up for it.
+    const bool packs =
+        Routing::of(execution.engine).blas_packs && network.graph.widest() > kPanelWidth;
+    const Index part =
+        std::max<Index>(packs ? 128 : 64, round_up(ceil_div(rows.size(), kLeastTiles), 8));
     size_ = tile_rows_for(
         {network.graph, network.precision(), kernels::l2_cache_bytes(), 0, spec.order / 2},
         std::min(rows.size(), part));

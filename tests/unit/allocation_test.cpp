@@ -41,8 +41,9 @@ TEST(Allocation, DoesNotGrowWithTheNumberOfSteps) {
     const auto count = [&](std::int64_t rows) {
       const Problem problem(rows, 50, 4);
       const Dataset data = problem.classification();
-      const Settings settings{{"hidden", "200,30"}, {"batch", "64"},    {"epochs", "2"},
-                              {"validation", "0"},  {"dropout", "0.1"}, {"threads", threads}};
+      const Settings settings{{"hidden", "200,30"},   {"batch", "64"},       {"epochs", "2"},
+                              {"validation", "0"},    {"dropout", "0.1"},    {"threads", threads},
+                              {"activation", "relu"}, {"optimizer", "adam"}, {"lr", "0.001"}};
       return allocations_in([&] { train(data, settings); });
     };
     EXPECT_GT(count(64), 0);
