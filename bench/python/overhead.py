@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ FLOAT32 = 2
 rng = np.random.default_rng(0)
 
 
-def best_seconds(calls: list[Callable[[], object]], rounds: int) -> list[float]:
+def best_seconds(calls: Sequence[Callable[[], object]], rounds: int) -> list[float]:
     """The calls take turns, so that a slow spell of the machine falls on all of them."""
     best = [np.inf] * len(calls)
     for _ in range(rounds):
