@@ -29,11 +29,12 @@ TARGETS = {
     "three targets": ("MLPRegressor", np.sin(X[:, :3]) * [1, 2, 3], {}),
     "poisson": ("MLPRegressor", rng.poisson(np.exp(X[:, :2] / 2)), {"loss": "poisson"}),
 }
+NO_TRIALS = {"effort": 0}
 REPEATED_ROWS = "Repeating a row changes the batches, and the defaults that follow the row count."
 
 
 @parametrize_with_checks(
-    [MLPClassifier(), MLPRegressor()],
+    [MLPClassifier(options=NO_TRIALS), MLPRegressor(options=NO_TRIALS)],
     expected_failed_checks=lambda _: {
         "check_sample_weight_equivalence_on_dense_data": REPEATED_ROWS,
         "check_sample_weight_equivalence_on_sparse_data": REPEATED_ROWS,
@@ -147,12 +148,15 @@ def test_coefs_reproduce_predict():
     estimator = MLPRegressor(random_state=0).fit(x, y)
     activate = {
         "relu": lambda z: np.maximum(z, 0),
-        "tanh": np.tanh,
         "silu": lambda z: z / (1 + np.exp(-z)),
+        "sine": lambda z, frequency=1: np.sin(float(frequency) * z),
     }
     values = x
-    for coef, intercept in zip(estimator.coefs_[:-1], estimator.intercepts_, strict=False):
-        values = activate[estimator.activation_](values @ coef + intercept)
+    for layer, activation in enumerate(estimator.activations_):
+        name, *parameter = activation.split(":")
+        values = activate[name](
+            values @ estimator.coefs_[layer] + estimator.intercepts_[layer], *parameter
+        )
     assert_allclose(values @ estimator.coefs_[-1] + estimator.intercepts_[-1], estimator.predict(x))
     assert estimator.score(x, y) > 0.9
 
@@ -169,7 +173,7 @@ def test_the_model_has_the_names():
 
 def test_parallel_searches_do_not_oversubscribe():
     x, y = load_iris(return_X_y=True)
-    pipeline = make_pipeline(StandardScaler(), MLPClassifier(random_state=0))
+    pipeline = make_pipeline(StandardScaler(), MLPClassifier(random_state=0, options=NO_TRIALS))
     grid = {"mlpclassifier__hidden_layer_sizes": [(8,), (16, 16)]}
     assert GridSearchCV(pipeline, grid, cv=3, n_jobs=2).fit(x, y).best_score_ > 0.9
 

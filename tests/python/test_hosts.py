@@ -18,7 +18,7 @@ START = "import numpy as np; a = np.random.default_rng(0).random((300, 300)); ex
 OURS = """
 import libmlp
 model = libmlp.Model(hidden=[256], activation="relu", epochs=3, scale="none", target_scale="none")
-model.fit(a, a).save("model.h5")
+model.fit(a, a, effort=0).save("model.h5")
 model = libmlp.load("model.h5")
 (w0, b0), (w1, b1) = model.weights
 assert np.allclose(model.predict(a), np.maximum(a @ w0.T + b0, 0) @ w1.T + b1, atol=1e-4)

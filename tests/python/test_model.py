@@ -18,7 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 rng = np.random.default_rng(0)
 X = rng.normal(size=(200, 3))
 Y = np.c_[np.sin(X[:, 0]) * X[:, 1], 100 + 10 * X[:, 2]]
-SMALL = {"hidden": [16], "activation": "tanh", "epochs": 30, "validation": 0}
+SMALL = {"hidden": [16], "activation": "tanh", "epochs": 30, "validation": 0, "effort": 0}
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +103,7 @@ def test_errors_name_their_cause(model, tmp_path):
     with pytest.raises(ValueError, match="sample_weight"):
         model.fit(X, Y, sample_weight=[1, 2])
     with pytest.raises(FloatingPointError):
-        libmlp.Model(hidden=[8], optimizer="sgd", lr=1e6).fit(X, Y)
+        libmlp.Model(hidden=[8], optimizer="sgd", lr=1e6, effort=0).fit(X, Y)
     with pytest.raises(FileNotFoundError):
         libmlp.load(tmp_path / "absent.h5")
     with pytest.raises(OSError, match="folder"):
@@ -117,7 +117,7 @@ def test_arrays_are_neither_copied_nor_kept():
     wide = rng.normal(size=(20000, 60)).astype(np.float32)
     x, y = wide[:, :50], wide[:, 50:51]
     x.flags.writeable = False
-    model = libmlp.Model(hidden=[4], epochs=1)
+    model = libmlp.Model(hidden=[4], epochs=1, effort=0)
     tracemalloc.start()
     before = model.fit(x, y).predict(x)
     peak = tracemalloc.get_traced_memory()[1]

@@ -18,7 +18,8 @@ class Progress:
         seconds = time.monotonic() - self.start
         if not self.shown or seconds < self.due:
             return
-        line = f"epoch {epoch}, loss {loss:.3e}, {seconds:.0f} s"
+        stage = f"epoch {epoch}" if epoch else "trials"
+        line = f"{stage}, loss {loss:.3e}, {seconds:.0f} s"
         sys.stderr.write(f"\r{line}  " if self.rewrites else f"{line}\n")
         sys.stderr.flush()
         self.line_is_open = self.rewrites

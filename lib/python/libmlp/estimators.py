@@ -189,9 +189,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _network_options(self) -> dict[str, Any]:
         sizes, activation = _given_or(self.hidden_layer_sizes), _given_or(self.activation)
         options = {"hidden": sizes, "activation": ACTIVATIONS.get(activation, activation)}
-        if self._depends_on_units():
-            options |= {"scale": "none", "target_scale": "none"}
-        return options
+        # libmlp's own choice may be a transform, which coefs_ could not express.
+        scale = "none" if self._depends_on_units() else "standard"
+        is_linear = getattr(self, "loss", None) == "squared_error"
+        return options | {"scale": scale, "target_scale": scale if is_linear else "none"}
 
     def _depends_on_units(self) -> bool:
         """Whether scaling the data, or another batch, would change what a given parameter means."""
@@ -257,7 +258,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self.best_loss_ = None if self._stops_on_score() else min(self.loss_curve_, default=np.inf)
         activations = [SKLEARN_ACTIVATIONS.get(name, name) for name in model.activations]
         self.n_layers_ = len(activations) + 1
-        self.activation_ = activations[0] if len(activations) > 1 else "identity"
+        self.activations_ = activations[:-1]
         self.out_activation_ = activations[-1]
         # Rows in float64 are predicted in float64, so that coefs_ gives the same digits.
         is_wider = x.dtype == np.float64 and model._network.option("precision") != "float64"
