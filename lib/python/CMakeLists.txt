@@ -3,7 +3,6 @@ cmake_minimum_required(VERSION 3.21)
 project(mlp_python LANGUAGES C CXX)
 
 set(MLP_PREBUILT "" CACHE PATH "A folder with the shared libraries of this source, to use as they are")
-set(libraries mlp)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind 2.2 CONFIG REQUIRED)
@@ -18,6 +17,7 @@ target_link_options(_core PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS _core DESTINATION libmlp COMPONENT python)
 
 if(NOT MLP_PREBUILT)
+  set(MLP_BUILD_EXCHANGE ON CACHE BOOL "")
   set(MLP_BUILD_FORTRAN OFF CACHE STRING "")
   set(MLP_BUILD_MPI OFF CACHE STRING "")
   set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
@@ -25,7 +25,7 @@ if(NOT MLP_PREBUILT)
 endif()
 
 # A wheel holds no links, so each library is stored under the name that the loader asks for.
-foreach(library IN LISTS libraries)
+foreach(library mlp mlp_exchange)
   if(MLP_PREBUILT)
     file(REAL_PATH ${MLP_PREBUILT}/lib${library}.so file)
     cmake_path(GET file FILENAME name)

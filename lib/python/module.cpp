@@ -1,4 +1,5 @@
 // libmlp._core: the C API on NumPy's arrays. libmlp/_core.pyi lists what it offers.
+#include <mlp/exchange.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
@@ -71,11 +72,21 @@ void bind_functions(nb::module_& module) {
   });
   module.def("ensemble", [](const std::vector<const Network*>& networks) {
     std::vector<const mlp_model*> members;
+    members.reserve(networks.size());
     for (const Network* network : networks) members.push_back(network->model());
     return make_network(mlp_model_create_ensemble, members.data(), std::ssize(members));
   });
   module.def("load",
              [](const Path& path) { return make_without_gil(mlp_model_load, path.c_str()); });
+  module.def("is_foreign", [](const Path& path) {
+    mlp_file_kind kind = MLP_KIND_OTHER;
+    check(mlp_file_identify(path.c_str(), &kind));
+    return kind == MLP_KIND_OTHER || kind == MLP_KIND_FOREIGN_HDF5;
+  });
+  module.def("import_as", [](const Path& path, const std::string& task, bool probabilities) {
+    return make_without_gil(mlp_import_as, path.c_str(), task.empty() ? nullptr : task.c_str(),
+                            nullptr, probabilities ? MLP_IMPORT_PROBABILITIES : 0);
+  });
   module.def("from_bytes", [](const nb::bytes& bytes) {
     return make_without_gil(mlp_model_load_memory, bytes.data(), bytes.size());
   });
@@ -126,6 +137,9 @@ void bind_files(nb::class_<Network>& network) {
               [](const Network& self) { return make_network(mlp_model_copy, self.model()); });
   network.def("save", [](const Network& self, const Path& path, bool force) {
     check(self.read(mlp_model_save_ex, path.c_str(), force ? MLP_FILE_FORCE : 0));
+  });
+  network.def("export", [](const Network& self, const Path& path, bool force) {
+    check(self.read(mlp_export, path.c_str(), force ? MLP_FILE_FORCE : 0));
   });
   network.def("to_bytes", [](const Network& self) {
     void* bytes = nullptr;

@@ -325,6 +325,10 @@ class Model:
         """Writes a checkpoint, atomically. Only `force` replaces a file of another kind."""
         self._network.save(path, force)
 
+    def export(self, path: Path, *, force: bool = False) -> None:
+        """Writes source code if `path` ends in .c or .f90, and otherwise ONNX."""
+        self._network.export(path, force)
+
     def copy(self) -> Self:
         """An independent model with the same weights, settings and state."""
         if self._network.exists:
@@ -468,7 +472,15 @@ def _same_type(x: ArrayLike, **others: ArrayLike | None) -> list[Any]:
     ]
 
 
-def load(path: Path) -> Model:
-    """Reads a checkpoint."""
+def load(path: Path, *, task: str | None = None, probabilities: bool = False) -> Model:
+    """Reads a checkpoint, or imports an ONNX or Keras file.
+
+    For an import, `task` says what the outputs are if the file does not, and `probabilities` ends
+    a network that gives logits with a softmax or sigmoid.
+    """
     os.stat(path)  # for FileNotFoundError
+    if _core.is_foreign(path):
+        return Model._of(_core.import_as(path, task or "", probabilities))
+    if task or probabilities:
+        raise ValueError("task and probabilities are for imports, not for a checkpoint")
     return Model._of(_core.load(path))
