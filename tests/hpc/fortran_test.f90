@@ -55,7 +55,7 @@ contains
     call expect(mlp_model_layer_activation(model, 0)//'|' == 'tanh|', 'text of its exact length')
     call expect(len(mlp_model_layer_activation(model, 9)) == 0, 'no text for a bad index')
     call expect(any([(mlp_option_name(i)//mlp_option_default(i)//mlp_option_group(i) == &
-                      'optimizeradamwOptimizer' .and. index(mlp_option_help(i), 'sgd') > 0, &
+                      'optimizerautoOptimizer' .and. index(mlp_option_help(i), 'sgd') > 0, &
                       i=0, mlp_option_count() - 1)]), 'the table of options')
     call expect(verify(mlp_version(), '.0123456789') == 0, 'the version')
     call expect(index(mlp_system_info('blas'), 'OpenBLAS') > 0, 'system facts')
