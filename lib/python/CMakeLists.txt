@@ -20,7 +20,7 @@ if(NOT MLP_PREBUILT)
   set(MLP_BUILD_EXCHANGE ON CACHE BOOL "")
   set(MLP_BUILD_FORTRAN OFF CACHE STRING "")
   set(MLP_BUILD_MPI OFF CACHE STRING "")
-  set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON) # since the libraries are copied as they are built
   add_subdirectory(../.. mlp EXCLUDE_FROM_ALL)
 endif()
 
