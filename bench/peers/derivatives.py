@@ -18,7 +18,7 @@ import jax.numpy as jnp  # noqa: E402
 import numpy as np  # noqa: E402
 import torch  # noqa: E402
 from arena import print_table  # noqa: E402
-from libmlp import Network, call, element_type, peak_gflops  # noqa: E402
+from capi import Network, call, element_type, peak_gflops  # noqa: E402
 from workloads import Array  # noqa: E402
 
 jax.config.update("jax_enable_x64", True)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from arena import print_table
-from libmlp import Network
+from capi import Network
 from sklearn import datasets
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, RidgeCV
