@@ -2,15 +2,29 @@
 
 namespace mlp::train {
 
+void FullObjective::for_each_part(Index cost, const Subset::Visit& visit) const {
+  const Index rows_at_once = std::max<Index>(256, kProductsBetweenStopChecks / cost);
+  const Index parts = std::max<Index>(1, ceil_div(rows_.total / windows_.count(), rows_at_once));
+  for (Index window = 0; window < windows_.count(); ++window) {
+    const Window opened = windows_.open(0, window);
+    const BoundRows source = rows_.bound(opened.rows);
+    for (Index part = 0; part < parts; ++part) {
+      if (trainer_.group().sum(Index{trainer_.hooks.stop_requested ? 1 : 0}) > 0)
+        throw Interrupted();
+      const Range own = split(opened.order.size(), part, parts);
+      visit(source, opened.order.chunk(own.begin, own.size()));
+    }
+  }
+}
+
 FullObjective::Value FullObjective::with_gradient(Parameters& point, Parameters& gradient) const {
   trainer_.unify(point);
   gradient.visit([](auto values) { std::fill(values.begin(), values.end(), 0); });
   double loss = 0;
-  for (Index window = 0; window < windows_.count(); ++window) {
-    const Window opened = windows_.open(0, window);
-    loss += trainer_.add_gradient(rows_.bound(opened.rows), opened.order, objective(), rows_.total,
-                                  point, gradient);
-  }
+  const Index cost = engine::forward_cost(trainer_.network().graph);
+  for_each_part(cost, [&](const BoundRows& source, const Selection& rows) {
+    loss += trainer_.add_gradient(source, rows, objective(), rows_.total, point, gradient);
+  });
   trainer_.report.samples += rows_.total;
   return {loss + trainer_.add_penalty(point, &gradient), loss};
 }
@@ -26,7 +40,9 @@ void FullObjective::gauss_newton(const Parameters& point, std::span<double> matr
   const Graph& graph = trainer_.network().graph;
   const Index count = graph.parameter_count();
   std::fill(matrix.begin(), matrix.end(), 0.0);
-  rows_.for_each_piece([&](const BoundRows& piece, const Selection& rows) {
+  const Index cost = count * count * graph.outputs();
+  for_each_part(cost, [&](const BoundRows& piece, const Selection& rows) {
+    if (rows.size() == 0) return;
     trainer_.engine().add_gauss_newton(piece, rows, point, objective(), trainer_.execution(),
                                        {matrix.data(), count});
   });

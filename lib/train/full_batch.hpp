@@ -11,6 +11,10 @@ namespace mlp::train {
 // The training loss plus the L2 penalty, over the whole group.
 class FullObjective {
  public:
+  // Thrown on every process when one is asked to stop during a pass for derivatives. An optimizer
+  // must leave the trainer's state such that a new one would make the same iteration.
+  struct Interrupted : std::exception {};
+
   FullObjective(Trainer& trainer, const Subset& rows, Windows& windows)
       : trainer_(trainer), rows_(rows), windows_(windows) {}
 
@@ -27,6 +31,8 @@ class FullObjective {
   [[nodiscard]] Trainer& trainer() const { return trainer_; }
 
  private:
+  // Visits all rows, in parts that are short enough to stop promptly. `cost` is a row's products.
+  void for_each_part(Index cost, const Subset::Visit& visit) const;
   [[nodiscard]] Objective objective() const {
     return objective_of(trainer_.settings(), trainer_.network(), true);
   }

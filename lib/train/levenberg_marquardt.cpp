@@ -28,11 +28,11 @@ class LevenbergMarquardt final : public FullBatchOptimizer {
     for (int trial = 0; trial < kMostTrials; ++trial, damping *= growth, growth *= 2) {
       const double gain = try_step(damping);
       if (!(gain > 0)) continue;
+      value_ = objective_.with_gradient(trial_, gradient_);
       const double miss = 2 * gain - 1;
       state_.damping = std::max(1e-17 * trace, damping * std::max(1.0 / 3, 1 - miss * miss * miss));
       ++state_.steps;
       std::swap(state_.latest, trial_);
-      value_ = objective_.with_gradient(state_.latest, gradient_);
       return StopReason::none;
     }
     const double squared = std::inner_product(slopes_.begin(), slopes_.end(), slopes_.begin(), 0.0);

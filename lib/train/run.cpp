@@ -94,11 +94,10 @@ class Run {
     return {order, drawn, steps * drawn};
   }
 
-  // The steps between two looks at the stop flag: about a tenth of a second's worth.
+  // The steps between two looks at the stop flag.
   [[nodiscard]] Index steps_at_once(Index batch) const {
-    constexpr Index kMultiplications = 4'000'000'000;
     const Index weights = engine::forward_cost(network_.graph);
-    return std::max<Index>(1, kMultiplications / (weights + 1000) / (batch + 8));
+    return std::max<Index>(1, kProductsBetweenStopChecks / (weights + 1000) / (batch + 8));
   }
 
   // One epoch of minibatch steps, or what is left of it.
@@ -136,7 +135,7 @@ class Run {
     return outcome.halt;
   }
 
-  StopReason iterate_on_all_rows() {
+  StopReason iterate_on_all_rows() try {
     const Stopwatch stopwatch(trainer_.report.seconds);
     if (!full_batch_) {
       const auto make =
@@ -148,6 +147,8 @@ class Run {
     state_.epoch_loss_sum = full_batch_->loss();
     state_.epoch_rows = 1;
     return reason;
+  } catch (const FullObjective::Interrupted&) {
+    return StopReason::stopped;
   }
 
   // Gives the network the latest weights.

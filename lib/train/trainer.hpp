@@ -10,6 +10,9 @@
 
 namespace mlp::train {
 
+// About a tenth of a second's work, counted in the forward pass.
+constexpr Index kProductsBetweenStopChecks = 4'000'000'000;
+
 // How a run tells its host what happens. A callback that returns true stops it.
 struct Hooks {
   std::function<bool(Index epoch, double loss, double validation_loss)> on_epoch;

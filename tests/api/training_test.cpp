@@ -278,6 +278,23 @@ TEST(Resume, EndsBitIdenticalFromTheMiddleOfAnEpoch) {
   expect_identical_resume(Problem(9000, 4, 2).regression(), settings, mlp_trainer_request_stop);
 }
 
+TEST(Resume, OfAFullBatchRunStoppedWithinAnIterationIsIdentical) {
+  const Problem problem(200, 3, 1);
+  const Dataset data = problem.regression();
+  for (const char* optimizer : {"lbfgs", "lm"}) {
+    const Settings settings{
+        {"optimizer", optimizer}, {"hidden", "6"}, {"validation", "0"}, {"epochs", "6"}};
+    const Model model = train(data, settings | Settings{{"epochs", "3"}});
+    const std::vector before = parameters_of(model.get());
+    const Trainer trainer = make_trainer(model, {{"epochs", "6"}});
+    mlp_trainer_request_stop(trainer.get());
+    EXPECT_EQ(mlp_trainer_resume(trainer.get(), data.get(), nullptr), MLP_STOPPED);
+    EXPECT_EQ(parameters_of(model.get()), before) << optimizer;
+    ok(mlp_trainer_resume(trainer.get(), data.get(), nullptr));
+    EXPECT_EQ(parameters_of(model.get()), parameters_of(train(data, settings).get())) << optimizer;
+  }
+}
+
 TEST(Resume, CountsEpochsInAllAndRefusesOtherData) {
   const Problem problem(50, 3, 2);
   const Model model = train(problem.regression(), kPlain);
