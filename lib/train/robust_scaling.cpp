@@ -19,6 +19,7 @@ double quantile(std::vector<double>& values, double fraction) {
 // The distances from `centre` that are not 0.
 std::vector<double> distances(const std::vector<double>& values, double centre) {
   std::vector<double> sizes;
+  sizes.reserve(values.size());
   for (const double value : values) {
     if (value != centre) sizes.push_back(std::abs(value - centre));
   }
@@ -88,8 +89,11 @@ std::vector<Treatment> robust_treatments(const Subset& rows, mlp_side side, cons
   constexpr Index kMostRows = 2000;
   constexpr Index kMostValues = Index{1} << 21U;
   Sample sample;
-  sample.add(rows, std::clamp<Index>(rows_that_fit(rows, kMostValues, group), 1, kMostRows), 0,
-             group);
+  // Not within a stream's memory budget: the scaling must be the same as for rows in memory.
+  const Network& network = rows.network();
+  const Index width =
+      network.inputs() + network.outputs() + group.max(rows.dataset().rows.derivatives.columns);
+  sample.add(rows, std::clamp<Index>(kMostValues / width, 1, kMostRows), 0, group);
   const ArrayView array = side == MLP_INPUTS ? sample.rows().features : sample.rows().targets;
   std::vector<Treatment> treatments(array.columns);
   std::vector<double> values(sample.count());

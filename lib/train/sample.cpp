@@ -78,8 +78,8 @@ Range Sample::add(const Subset& subset, Index most, std::int64_t seed, const Gro
   group.reduce(std::span(values_).subspan(first * width), MLP_SUM);
   group.reduce(std::span(weights_).subspan(first), MLP_SUM);
   group.reduce(classes, MLP_SUM);
-  for (Index row = first; row < end; ++row)
-    labels_.push_back(static_cast<std::int32_t>(classes[row]));
+  labels_.resize(end);
+  for (Index row = first; row < end; ++row) labels_[row] = static_cast<std::int32_t>(classes[row]);
   return {first, end};
 }
 

@@ -143,7 +143,7 @@ TEST(Import, TrainsOnFromTheSameFunction) {
                                             recorded.cells.data(), columns, columns);
     check(mlp_dataset_set_targets(data.get(), MLP_FLOAT64, targets.data(), outputs, outputs));
     check(mlp_dataset_set_schema(data.get(), mlp_model_schema(model.get())));
-    const auto options = client::options({{"epochs", "100"}, {"validation", "0"}});
+    const auto options = client::options({{"epochs", "100"}, {"validation", "0"}, {"lr", "0.01"}});
     const auto trainer = make<client::Trainer>(mlp_trainer_create, model.get(), options.get());
     check(mlp_trainer_fit(trainer.get(), data.get(), nullptr));
     Numbers loss(mlp_model_epochs(model.get()));

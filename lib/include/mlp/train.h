@@ -65,8 +65,8 @@ MLP_API mlp_status mlp_trainer_on_progress(mlp_trainer *trainer, mlp_progress_ca
 MLP_API mlp_status mlp_trainer_set_checkpoint(mlp_trainer *trainer, const char *path,
                                               int64_t epochs);
 
-/* Makes the run return MLP_STOPPED within a fraction of a second, ready to resume. Safe in a
- * signal handler and from any thread. */
+/* Makes the run return MLP_STOPPED within a fraction of a second, ready to resume; "lm" first
+ * ends a factorization. Safe in a signal handler and from any thread. */
 MLP_API void mlp_trainer_request_stop(mlp_trainer *trainer);
 
 /* A figure of the current or latest fit or resume, over the whole group; NaN for an unknown name:
