@@ -52,7 +52,8 @@ TEST_F(Errors, ZeroAndOverflowingSizes) {
   EXPECT_TRUE(
       fails(mlp_model_create(4, 3, options({{"hidden", "1000000,1000000"}}).get(), &new_model),
             MLP_ERROR_LIMIT, "parameters"));
-  EXPECT_TRUE(fails(mlp_predict(model.get(), -1, x, 4, x, 3), MLP_ERROR_ARGUMENT, "number of rows"));
+  EXPECT_TRUE(
+      fails(mlp_predict(model.get(), -1, x, 4, x, 3), MLP_ERROR_ARGUMENT, "number of rows"));
   EXPECT_TRUE(
       fails(mlp_predict(model.get(), INT64_MAX, x, 4, x, 3), MLP_ERROR_LIMIT, "number of rows"));
   EXPECT_TRUE(fails(mlp_dataset_create(MLP_FLOAT32, 2, x, 4, 3, &new_dataset), MLP_ERROR_ARGUMENT,
