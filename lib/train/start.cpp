@@ -39,7 +39,7 @@ class Restorer {
 }  // namespace
 
 // A model that was made from sizes alone takes the names of its first dataset.
-void Trainer::adopt_names(const Dataset& dataset) {
+void Trainer::adopt_names(const Dataset& dataset) const {
   const Schema& own = network().schema;
   if (!own.columns.empty() || !own.targets.empty() || !own.classes.empty()) return;
   const Rows& rows = dataset.rows;

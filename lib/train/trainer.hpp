@@ -111,7 +111,7 @@ class Trainer : private engine::GroupSums {
   engine::Learner& learner();
   void take_charge(bool resumes = false);
   void align_group();
-  void adopt_names(const Dataset& dataset);
+  void adopt_names(const Dataset& dataset) const;
   StopReason stop_in_search();
   RunData start(const Dataset& dataset, const Dataset* validation, Choice& choice);
   RunData prepare(const Dataset& dataset, const Dataset* validation, const Choice* choice);
